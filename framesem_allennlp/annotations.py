@@ -1,0 +1,141 @@
+"""The immutable values that pass through every stage.
+
+A `Parse` is the JSON record, and its spans count characters. A `Sentence` is what the models see,
+and its spans count tokens. Both hold the same `Frame` and `Argument` values. Spans are half-open.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Argument:
+    """One role of a frame, with all the pieces of text that fill it."""
+
+    role: str
+    spans: tuple[Span, ...]
+    text: str = ""
+    core: bool | None = None
+    score: float | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return _with_extra(
+            self.extra,
+            role=self.role,
+            spans=_as_lists(self.spans),
+            text=self.text,
+            core=self.core,
+            score=self.score,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A target, and as much as is known of the frame that it evokes."""
+
+    target: tuple[Span, ...]
+    frame: str | None = None
+    lexical_unit: str | None = None
+    arguments: tuple[Argument, ...] = ()
+    text: str = ""
+    score: float | None = None
+    outside_lexicon: bool = False
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return _with_extra(
+            self.extra,
+            frame=self.frame,
+            lexical_unit=self.lexical_unit,
+            target=_as_lists(self.target),
+            text=self.text,
+            score=self.score,
+            outside_lexicon=self.outside_lexicon or None,
+            arguments=[argument.to_json() for argument in self.arguments],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A text with whatever is known of it. `None` means "not given", which is not "empty"."""
+
+    text: str
+    sentences: tuple[Span, ...] | None = None
+    tokens: tuple[str, ...] | None = None
+    token_spans: tuple[Span, ...] | None = None
+    frames: tuple[Frame, ...] | None = None
+    pos_tags: tuple[str, ...] | None = None
+    """The corpus's own Penn tags. They train the tagger; no model reads them."""
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Every key that we do not know, `id` among them."""
+    line: int | None = field(default=None, compare=False, repr=False)
+    """Where the record stood in its file, for error messages."""
+
+    def to_json(self) -> dict[str, Any]:
+        """The record, as a dict that `json.dumps` accepts."""
+        return _with_extra(
+            self.extra,
+            text=self.text,
+            sentences=None if self.sentences is None else _as_lists(self.sentences),
+            tokens=None if self.tokens is None else list(self.tokens),
+            token_spans=None if self.token_spans is None else _as_lists(self.token_spans),
+            pos_tags=None if self.pos_tags is None else list(self.pos_tags),
+            frames=None if self.frames is None else [frame.to_json() for frame in self.frames],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """What stands in the place of a record that could not be read or parsed."""
+
+    error: str
+    line: int | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The bad record's `id` and other unknown keys, as far as they could be read."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": None, **self.extra, "line": self.line, "error": self.error}
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """Normalised tokens, with annotation whose spans count tokens."""
+
+    tokens: tuple[str, ...]
+    frames: tuple[Frame, ...] | None = None
+    tags: tuple[str, ...] | None = None
+    constituents: frozenset[Span] | None = None
+    """The spans that the scaffold should call constituents (r* = 1 in Eq. 15)."""
+
+
+def join_adjacent(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Sorts spans and merges those that touch or overlap."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return tuple(joined)
+
+
+def positions(spans: Iterable[Span]) -> list[int]:
+    """Every position that the spans cover."""
+    return [position for start, end in spans for position in range(start, end)]
+
+
+def covered_text(text: str, spans: Iterable[Span]) -> str:
+    """The pieces of `text` under character spans, joined by a space."""
+    return " ".join(text[start:end] for start, end in spans)
+
+
+def _as_lists(spans: Iterable[Span]) -> list[list[int]]:
+    return [[start, end] for start, end in spans]
+
+
+def _with_extra(extra: Mapping[str, Any], **known: Any) -> dict[str, Any]:
+    return {**extra, **{key: value for key, value in known.items() if value is not None}}

@@ -1,0 +1,29 @@
+"""The errors that a user's mistake raises. Anything else that escapes is a bug."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class FramesemError(Exception):
+    """A mistake that the user can mend. The message names the cause and the place."""
+
+
+class RecordError(FramesemError):
+    """One record cannot be read or parsed. The records around it are unaffected."""
+
+
+class CorpusError(FramesemError):
+    """A corpus, lexicon, treebank or other input file is missing or malformed."""
+
+
+class ArchiveError(FramesemError):
+    """A model archive is missing, damaged, too new, or does not fit its use."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known names nearest to `name`, or "" if none is near."""
+    by_folded_name = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded_name, n=3, cutoff=0.5)
+    if not nearest:
+        return ""
+    return " Did you mean " + " or ".join(repr(by_folded_name[match]) for match in nearest) + "?"
