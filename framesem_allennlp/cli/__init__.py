@@ -1,0 +1,1 @@
+"""The `framesem` and `allennlp` commands."""

@@ -1,0 +1,1 @@
+"""Parses as people read them: on a terminal, in a page, in a spreadsheet."""
