@@ -1,0 +1,1 @@
+"""What the models read besides the words: candidate targets and their lexical units."""

@@ -1,0 +1,127 @@
+"""Finds every run of tokens that could be a target. A classifier then picks among them."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from framesem_allennlp.annotations import Span, join_adjacent, positions
+from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.features.forms import Form, fold, fold_all, unit_forms
+from framesem_allennlp.features.patterns import read_pattern, target_pattern
+from framesem_allennlp.features.unit_names import guess_unit, infer_unit, unit_suffix
+from framesem_allennlp.lexicon import Lexicon
+
+__all__ = ["Candidate", "TargetIndex", "guess_unit", "infer_unit", "target_pattern", "unit_suffix"]
+
+WIDEST_GAP = 5
+"""The most tokens between two pieces of a candidate."""
+_FORMAT = 1
+_SENTENCE_PUNCTUATION = ".!?;:…—。"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Candidate:
+    target: tuple[Span, ...]
+    """In tokens, with adjacent pieces joined."""
+    lexical_unit: str
+
+
+class TargetIndex:
+    """The written forms of lexical units. Make one with `build` or `load`."""
+
+    def __init__(self, forms: Mapping[str, Mapping[str, Sequence[int]]]) -> None:
+        """`forms["gave up"]["give up.v"]` lists the words that a gap may come before: `[1]`."""
+        self._forms = forms
+        # The beginnings of longer forms, each with whether a gap may follow it.
+        self._beginnings: dict[str, bool] = {}
+        for form, units in forms.items():
+            words = form.split(" ")
+            for length in range(1, len(words)):
+                beginning = " ".join(words[:length])
+                if not self._beginnings.get(beginning):
+                    self._beginnings[beginning] = any(length in gaps for gaps in units.values())
+
+    @classmethod
+    def build(
+        cls, lexicon: Lexicon, patterns: Iterable[str], *, inflect: bool = True
+    ) -> "TargetIndex":
+        """Indexes the lexicon's units and the training targets that `target_pattern` recorded.
+
+        Neither the order of the patterns nor their repeats matter. `inflect=False` leaves out
+        every rule of English.
+        """
+        forms: dict[str, set[Form]] = {}
+        for unit in {unit for frame in lexicon.frames.values() for unit in frame.lexical_units}:
+            forms.setdefault(unit.name, set()).update(unit_forms(unit, inflect=inflect))
+        for name, form in map(read_pattern, patterns):
+            if form:
+                forms.setdefault(name, set()).add(form)
+        table: dict[str, dict[str, list[int]]] = {}
+        for name in sorted(forms):
+            for form in forms[name]:
+                units = table.setdefault(" ".join(form.words), {})
+                units[name] = sorted(form.gaps.union(units.get(name, ())))
+        return cls(table)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "TargetIndex":
+        try:
+            saved = json.loads(Path(path).read_bytes())
+            if saved["format"] != _FORMAT:
+                raise ArchiveError(
+                    f"The target index {path} has format {saved['format']!r}, and this version of "
+                    f"framesem-allennlp reads format {_FORMAT}. Upgrade the package."
+                )
+            return cls(saved["forms"])
+        except OSError as error:
+            raise ArchiveError(f"Cannot read the target index {path}: {error.strerror}.") from error
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+            raise ArchiveError(f"The target index {path} is damaged: {error!r}.") from error
+
+    def save(self, path: str | Path) -> None:
+        """Writes JSON. The same index always gives the same bytes."""
+        saved = {"format": _FORMAT, "forms": self._forms}
+        Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
+
+    def candidates(self, tokens: Sequence[str]) -> list[Candidate]:
+        """Every (target, unit) that the words allow, overlapping or not, sorted."""
+        words = [fold(token) for token in tokens]
+        found: list[Candidate] = []
+        for start, word in enumerate(words):
+            if word in self._forms or word in self._beginnings:
+                found += self._matches(words, word, ((start, start + 1),), frozenset())
+        return found
+
+    def units_of(self, tokens: Sequence[str], target: Sequence[Span]) -> tuple[str, ...]:
+        """The units that a given target could be, whatever its gaps, in order of name."""
+        words = fold_all(tokens[place] for place in positions(join_adjacent(target)))
+        return tuple(self._forms.get(" ".join(words), ()))
+
+    def _matches(
+        self, words: Sequence[str], form: str, target: tuple[Span, ...], gaps: frozenset[int]
+    ) -> Iterator[Candidate]:
+        """The candidates that begin with `form`, which has been matched at `target`."""
+        for unit, allowed in self._forms.get(form, {}).items():
+            if gaps.issubset(allowed):
+                yield Candidate(target, unit)
+        if form not in self._beginnings:
+            return
+        start, end = target[-1]
+        reach = WIDEST_GAP if self._beginnings[form] else 0
+        # A hyphen that is a token of its own folds to nothing, and belongs to the target.
+        adjacent = end + 1 if end < len(words) and not words[end] else end
+        for place in range(adjacent, min(adjacent + reach + 1, len(words))):
+            longer = f"{form} {words[place]}"
+            if longer in self._forms or longer in self._beginnings:
+                if place == adjacent:
+                    yield from self._matches(
+                        words, longer, (*target[:-1], (start, place + 1)), gaps
+                    )
+                else:
+                    gap = form.count(" ") + 1
+                    yield from self._matches(
+                        words, longer, (*target, (place, place + 1)), gaps | {gap}
+                    )
+            if words[place] and not words[place].strip(_SENTENCE_PUNCTUATION):
+                break
