@@ -1,0 +1,46 @@
+"""Draws parses and summaries as HTML that needs no script and no other file."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import TextIO
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from framesem_allennlp.annotations import Failure, Record
+from framesem_allennlp.display.controls import harmless
+from framesem_allennlp.display.layout import lay_out
+from framesem_allennlp.display.passages import kept_values, passages, quoted
+
+from framesem_allennlp.display.summary import Summary, counted
+
+
+def fragment(record: Record | Failure) -> str:
+    """One record's picture, for a notebook. Its styles touch nothing outside it."""
+    return _environment().get_template("fragment.html").render(item=record)
+
+
+def write_page(items: Iterable[Record | Failure], stream: TextIO, *, title: str) -> None:
+    """Writes each record as it arrives."""
+    stream.writelines(_environment().get_template("parses.html").generate(items=items, title=title))
+
+
+def write_summary_page(summary: Summary, stream: TextIO, *, title: str) -> None:
+    stream.write(_environment().get_template("summary.html").render(summary=summary, title=title))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(
+        counted=counted, kept_values=kept_values, lay_out=lay_out, passages=passages, quoted=quoted
+    )
+    environment.filters["harmless"] = harmless
+    environment.tests["failure"] = lambda item: isinstance(item, Failure)
+    return environment

@@ -1,0 +1,167 @@
+"""Writes parses and summaries as CSV or TSV that a spreadsheet opens as text, never as formulas."""
+
+import csv
+import json
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TextIO
+
+from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span, covered_text
+from framesem_allennlp.corpora.tables import distinct_names
+from framesem_allennlp.display.controls import harmless
+from framesem_allennlp.display.passages import Passage, kept_values, passages
+from framesem_allennlp.display.summary import Summary
+
+COLUMNS = (
+    "sentence_number",
+    "text",
+    "frame_number",
+    "frame",
+    "lexical_unit",
+    "target",
+    "frame_score",
+    "role",
+    "argument",
+    "core",
+    "score",
+    "target_spans",
+    "argument_spans",
+    "outside_lexicon",
+    "error",
+)
+"""They follow `record` and the user's own columns."""
+
+# Every row repeats its sentence, so an endless sentence would make the file quadratic.
+_CONTEXT = 1000
+_FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-][0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?")
+
+_Row = dict[str, str]
+
+
+def write_parses(
+    items: Iterable[Record | Failure],
+    stream: TextIO,
+    *,
+    delimiter: str = ",",
+    kept: Sequence[str] | None = None,
+    for_excel: bool = False,
+) -> None:
+    """One row for each argument, frame with no argument, sentence with no frame, and error.
+
+    `kept` names the records' own keys. If they are not known, rows wait in a temporary file until
+    all are. `for_excel` adds the byte-order mark without which Excel does not read UTF-8.
+    """
+    sheet = _Sheet(stream, delimiter, for_excel)
+    entries = ((kept_values(item), _rows(item)) for item in items)
+    if kept is not None:
+        _write_entries(sheet, kept, entries)
+        return
+    keys: dict[str, None] = {}
+    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
+        try:
+            for values, rows in entries:
+                keys.update(dict.fromkeys(values))
+                waiting.write(json.dumps([values, list(rows)]) + "\n")
+        finally:  # An interrupted run keeps what it has parsed.
+            waiting.seek(0)
+            _write_entries(sheet, list(keys), map(json.loads, waiting))
+
+
+def write_summary(
+    summary: Summary, stream: TextIO, *, delimiter: str = ",", for_excel: bool = False
+) -> None:
+    """One row for each filler, and for each frame with none."""
+    sheet = _Sheet(stream, delimiter, for_excel)
+    sheet.write(("frame", "frame_count", "texts", "role", "role_count", "filler", "filler_count"))
+    for frame in summary.frames:
+        fillers = [
+            (role.name, role.count, *filler) for role in frame.roles for filler in role.fillers
+        ]
+        for filler in fillers or [("", "", "", "")]:
+            sheet.write(map(str, (frame.name, frame.count, frame.texts, *filler)))
+
+
+def inert(cell: str) -> str:
+    """Puts an apostrophe before what a spreadsheet would run as a formula. Numbers need none."""
+    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+class _Sheet:
+    def __init__(self, stream: TextIO, delimiter: str, for_excel: bool) -> None:
+        if for_excel:
+            stream.write("\ufeff")
+        self._writer = csv.writer(stream, delimiter=delimiter)
+        self._on_terminal = stream.isatty()
+
+    def write(self, cells: Iterable[str]) -> None:
+        self._writer.writerow(map(inert, map(harmless, cells) if self._on_terminal else cells))
+
+
+def _write_entries(
+    sheet: _Sheet, kept: Sequence[str], entries: Iterable[tuple[_Row, Iterable[_Row]]]
+) -> None:
+    sheet.write(("record", *distinct_names(kept, reserved=("record", *COLUMNS)), *COLUMNS))
+    for number, (values, rows) in enumerate(entries, 1):
+        own = [str(number), *(values.get(key, "") for key in kept)]
+        for row in rows:
+            sheet.write([*own, *(row.get(column, "") for column in COLUMNS)])
+
+
+def _rows(item: Record | Failure) -> Iterator[_Row]:
+    if isinstance(item, Failure):
+        yield {"error": item.error if item.line is None else f"Line {item.line}: {item.error}"}
+        return
+    frame_number = 0
+    for number, passage in enumerate(passages(item), 1):
+        if not passage.frames:
+            yield {"sentence_number": str(number), "text": item.text[passage.start : passage.end]}
+        for frame in passage.frames:
+            frame_number += 1
+            row = {
+                "sentence_number": str(number),
+                "text": _context(item.text, passage, frame),
+                "frame_number": str(frame_number),
+                **_frame_cells(item.text, frame),
+            }
+            if not frame.arguments:
+                yield row
+            for argument in frame.arguments:
+                yield row | _argument_cells(item.text, argument)
+
+
+def _context(text: str, passage: Passage, frame: Frame) -> str:
+    start = max(passage.start, frame.target[0][0] - _CONTEXT)
+    end = min(passage.end, frame.target[-1][1] + _CONTEXT)
+    return ("…" if start > passage.start else "") + text[start:end] + "…" * (end < passage.end)
+
+
+def _frame_cells(text: str, frame: Frame) -> _Row:
+    return {
+        "frame": frame.frame or "",
+        "lexical_unit": frame.lexical_unit or "",
+        "target": covered_text(text, frame.target),
+        "frame_score": _score(frame.score),
+        "target_spans": _spans(frame.target),
+        "outside_lexicon": "true" if frame.outside_lexicon else "",
+    }
+
+
+def _argument_cells(text: str, argument: Argument) -> _Row:
+    return {
+        "role": argument.role,
+        "argument": covered_text(text, argument.spans),
+        "core": "" if argument.core is None else json.dumps(argument.core),
+        "score": _score(argument.score),
+        "argument_spans": _spans(argument.spans),
+    }
+
+
+def _score(score: float | None) -> str:
+    return "" if score is None else str(round(score, 4))
+
+
+def _spans(spans: tuple[Span, ...]) -> str:
+    # As JSON, because a spreadsheet would read "5-11" as a date.
+    return json.dumps(spans)
