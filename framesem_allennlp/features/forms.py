@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from framesem_allennlp.features.numerals import numerals
 from framesem_allennlp.lexicon import Lexeme, LexicalUnit, split_unit_name
 from framesem_allennlp.text.lemmas import inflections, is_verb, spellings
 
-PARTICLES = frozenset(
-    "about across along apart around aside away back down forth forward in off on out over round "
-    "through together up".split()
-)
-PREPOSITIONS = frozenset("at by for from in of on to with".split())
+_PARTICLES = {
+    *("about", "across", "along", "apart", "around", "aside", "away", "back", "down", "forth"),
+    *("forward", "in", "off", "on", "out", "over", "round", "through", "together", "up"),
+}
+PREPOSITIONS = frozenset({"at", "by", "for", "from", "in", "of", "on", "to", "with"})
 _POSSESSIVES = ("my", "your", "his", "her", "its", "our", "their", "one 's")
 _REFLEXIVES = (
     *("myself", "yourself", "himself", "herself", "itself", "oneself"),
@@ -131,12 +132,15 @@ def _english_forms(lexemes: Sequence[Lexeme], part_of_speech: str) -> Iterator[F
         ]
     gaps = _breaks(lexemes)
     # FrameNet marks the break in "turn down" and forgets it in "give up".
-    if heads.get(0) == "v" and len(lemmas) == 2 and lemmas[1] in PARTICLES:
+    if heads.get(0) == "v" and len(lemmas) == 2 and lemmas[1] in _PARTICLES:
         gaps.add(1)
     yield from combine(choices, gaps)
     if len(lemmas) == 1 and lemmas[0].count("-") == 1:
         # FrameNet's "room-mate" and "e-mail" are now mostly written solid.
         yield from combine([[form.replace("-", "") for form in choices[0]]], ())
+    # "second.n" is a unit of time, and never "2nd".
+    if part_of_speech in ("num", "a", "n") and (lemmas, part_of_speech) != (["second"], "n"):
+        yield from combine([numerals(fold_all(lemmas))], ())
 
 
 def _heads(lexemes: Sequence[Lexeme], part_of_speech: str) -> dict[int, str]:
@@ -158,7 +162,7 @@ def _heads(lexemes: Sequence[Lexeme], part_of_speech: str) -> dict[int, str]:
     heads = {verbs[0]: "v"}
     if last in verbs and lemmas[last - 1] == "and":
         heads[last] = "v"
-    elif lexemes[last].part_of_speech == "n" and lemmas[last] not in PARTICLES | {"it"}:
+    elif lexemes[last].part_of_speech == "n" and lemmas[last] not in _PARTICLES | {"it"}:
         heads.setdefault(last, "n")
     return heads
 

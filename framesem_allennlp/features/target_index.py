@@ -1,23 +1,25 @@
 """Finds every run of tokens that could be a target. A classifier then picks among them."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from framesem_allennlp.annotations import Span, join_adjacent, positions
 from framesem_allennlp.errors import ArchiveError
-from framesem_allennlp.features.forms import Form, fold, fold_all, unit_forms
-from framesem_allennlp.features.patterns import read_pattern, target_pattern
+from framesem_allennlp.features.forms import Form, fold, unit_forms
+from framesem_allennlp.features.patterns import forms_by_unit, learned_forms, target_pattern
 from framesem_allennlp.features.unit_names import guess_unit, infer_unit, unit_suffix
 from framesem_allennlp.lexicon import Lexicon
 
 __all__ = ["Candidate", "TargetIndex", "guess_unit", "infer_unit", "target_pattern", "unit_suffix"]
 
-WIDEST_GAP = 5
-"""The most tokens between two pieces of a candidate."""
+# The most tokens between two pieces of a candidate. A German particle waits for the clause to end.
+_WIDEST_ENGLISH_GAP = 5
+_WIDEST_OTHER_GAP = 20
 _FORMAT = 1
-_SENTENCE_PUNCTUATION = ".!?;:…—。"
+_SENTENCE_PUNCTUATION = ".!?;:…—-。"
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -30,9 +32,11 @@ class Candidate:
 class TargetIndex:
     """The written forms of lexical units. Make one with `build` or `load`."""
 
-    def __init__(self, forms: Mapping[str, Mapping[str, Sequence[int]]]) -> None:
+    def __init__(self, forms: Mapping[str, Mapping[str, Sequence[int]]], *, inflect: bool) -> None:
         """`forms["gave up"]["give up.v"]` lists the words that a gap may come before: `[1]`."""
         self._forms = forms
+        self.inflect = inflect
+        self._widest_gap = _WIDEST_ENGLISH_GAP if inflect else _WIDEST_OTHER_GAP
         # The beginnings of longer forms, each with whether a gap may follow it.
         self._beginnings: dict[str, bool] = {}
         for form, units in forms.items():
@@ -54,15 +58,15 @@ class TargetIndex:
         forms: dict[str, set[Form]] = {}
         for unit in {unit for frame in lexicon.frames.values() for unit in frame.lexical_units}:
             forms.setdefault(unit.name, set()).update(unit_forms(unit, inflect=inflect))
-        for name, form in map(read_pattern, patterns):
-            if form:
-                forms.setdefault(name, set()).add(form)
+        for name, seen in forms_by_unit(patterns).items():
+            listed = forms.get(name, set())
+            forms[name] = listed.union(learned_forms(name, seen, listed, inflect=inflect))
         table: dict[str, dict[str, list[int]]] = {}
         for name in sorted(forms):
             for form in forms[name]:
                 units = table.setdefault(" ".join(form.words), {})
                 units[name] = sorted(form.gaps.union(units.get(name, ())))
-        return cls(table)
+        return cls(table, inflect=inflect)
 
     @classmethod
     def load(cls, path: str | Path) -> "TargetIndex":
@@ -73,7 +77,7 @@ class TargetIndex:
                     f"The target index {path} has format {saved['format']!r}, and this version of "
                     f"framesem-allennlp reads format {_FORMAT}. Upgrade the package."
                 )
-            return cls(saved["forms"])
+            return cls(saved["forms"], inflect=saved["inflect"])
         except OSError as error:
             raise ArchiveError(f"Cannot read the target index {path}: {error.strerror}.") from error
         except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
@@ -81,12 +85,12 @@ class TargetIndex:
 
     def save(self, path: str | Path) -> None:
         """Writes JSON. The same index always gives the same bytes."""
-        saved = {"format": _FORMAT, "forms": self._forms}
+        saved = {"format": _FORMAT, "inflect": self.inflect, "forms": self._forms}
         Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
 
     def candidates(self, tokens: Sequence[str]) -> list[Candidate]:
-        """Every (target, unit) that the words allow, overlapping or not, sorted."""
-        words = [fold(token) for token in tokens]
+        """Every (target, unit) that the words allow, overlapping or not, from left to right."""
+        words = [self._read(token) for token in tokens]
         found: list[Candidate] = []
         for start, word in enumerate(words):
             if word in self._forms or word in self._beginnings:
@@ -95,8 +99,19 @@ class TargetIndex:
 
     def units_of(self, tokens: Sequence[str], target: Sequence[Span]) -> tuple[str, ...]:
         """The units that a given target could be, whatever its gaps, in order of name."""
-        words = fold_all(tokens[place] for place in positions(join_adjacent(target)))
-        return tuple(self._forms.get(" ".join(words), ()))
+        words = [self._read(tokens[place]) for place in positions(join_adjacent(target))]
+        return tuple(self._forms.get(" ".join(filter(None, words)), ()))
+
+    def _read(self, token: str) -> str:
+        """Folds a token. In English, "co-operate" and "café" may be "cooperate" and "cafe"."""
+        word = fold(token)
+        if not self.inflect or (word.isascii() and " " not in word):
+            return word
+        if word in self._forms or word in self._beginnings:
+            return word
+        letters = unicodedata.normalize("NFD", word.replace(" ", ""))
+        plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        return plain if plain in self._forms or plain in self._beginnings else word
 
     def _matches(
         self, words: Sequence[str], form: str, target: tuple[Span, ...], gaps: frozenset[int]
@@ -108,7 +123,7 @@ class TargetIndex:
         if form not in self._beginnings:
             return
         start, end = target[-1]
-        reach = WIDEST_GAP if self._beginnings[form] else 0
+        reach = self._widest_gap if self._beginnings[form] else 0
         # A hyphen that is a token of its own folds to nothing, and belongs to the target.
         adjacent = end + 1 if end < len(words) and not words[end] else end
         for place in range(adjacent, min(adjacent + reach + 1, len(words))):

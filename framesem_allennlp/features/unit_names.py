@@ -1,10 +1,11 @@
 """Names for the lexical units of targets that come without one."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from framesem_allennlp.annotations import Span, join_adjacent, positions
 from framesem_allennlp.features.forms import fold_all, noun_head, unit_forms
-from framesem_allennlp.lexicon import FrameEntry, split_unit_name
+from framesem_allennlp.lexicon import FrameEntry, LexicalUnit, split_unit_name
 from framesem_allennlp.text.lemmas import lemmatize
 
 # By the first two letters, which also covers the corpus's own VVD, VHZ, NP and NPS.
@@ -61,19 +62,37 @@ def infer_unit(
     *,
     inflect: bool = True,
 ) -> str:
-    """The unit of a gold frame that the target's words spell, or else a name made from them."""
+    """The unit of a gold frame that the target's words spell, or else a name made from them.
+
+    Without the rules of English, a shared beginning will do: "köpte" is taken for `köpa.v`.
+    """
     places = positions(join_adjacent(target))
     words = fold_all(tokens[place] for place in places)
-    matches = [
-        unit.name
-        for unit in frame.lexical_units
-        if any(form.words == words for form in unit_forms(unit, inflect=inflect))
-    ]
+    matches = [unit.name for unit in frame.lexical_units if words in _spelled(unit, inflect)]
+    if not matches and not inflect:
+        matches = [
+            unit.name
+            for unit in frame.lexical_units
+            if any(_share_stems(words, listed) for listed in _spelled(unit, inflect))
+        ]
     if not matches:
         return guess_unit(tokens, tags, target, inflect=inflect)
     # A frame often has both "attack.n" and "attack.v".
     suffixes = {unit_suffix(tags[place]) for place in places} if tags is not None else set()
     return min(matches, key=lambda name: (split_unit_name(name)[1] not in suffixes, name))
+
+
+@lru_cache(maxsize=20_000)
+def _spelled(unit: LexicalUnit, inflect: bool) -> frozenset[tuple[str, ...]]:
+    return frozenset(form.words for form in unit_forms(unit, inflect=inflect))
+
+
+def _share_stems(words: Sequence[str], listed: Sequence[str]) -> bool:
+    """Whether each word begins with its lemma, less up to two letters of a longer lemma."""
+    return len(words) == len(listed) and all(
+        word.startswith(lemma[: max(3, len(lemma) - 2)])
+        for word, lemma in zip(words, listed, strict=True)
+    )
 
 
 def _head(words: Sequence[str], suffixes: Sequence[str]) -> int:

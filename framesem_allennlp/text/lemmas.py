@@ -20,7 +20,15 @@ _CONTRACTIONS = {
     "wo": "will",
     "ca": "can",
 }
-_MISSING_FROM_DICTIONARY = {"leap": ("leaped",), "sting": ("stinging",)}
+_MISSING_FROM_DICTIONARY = {
+    ("leap", "v"): "leaped",
+    ("lie", "v"): "lain",
+    ("millennium", "n"): "millennia",
+    ("ox", "n"): "oxen",
+    ("prove", "v"): "proven",
+    ("sneak", "v"): "snuck",
+    ("sting", "v"): "stinging",
+}
 _VERB_PREFIX = re.compile(r"(?:fore|mis|out|over|re|under|un)(?=[a-z]{3})")
 _HEAD_FIRST_COMPOUND = re.compile(r"([a-z]+)(-(?:at|by|in|of)(?:-.+)?)")
 
@@ -80,6 +88,9 @@ def lemmatize(word: str, part_of_speech: str) -> str:
     """The likeliest lemma of a word that may be inflected. Anything else comes back unchanged."""
     if part_of_speech == "v" and word in _CONTRACTIONS:
         return _CONTRACTIONS[word]
+    for (lemma, listed_as), form in _MISSING_FROM_DICTIONARY.items():
+        if (form, listed_as) == (word, part_of_speech):
+            return lemma
     if part_of_speech not in _UNIVERSAL_TAGS:
         return word
     before, head, after = _around_head(word, part_of_speech)
@@ -102,6 +113,8 @@ def _inflect(lemma: str, part_of_speech: str) -> set[str]:
         forms = _noun_forms(head)
     else:
         forms = set() if before else _degrees(head, part_of_speech)
+    if missing := _MISSING_FROM_DICTIONARY.get((head, part_of_speech)):
+        forms.add(missing)
     return {lemma} | {before + form + after for form in forms}
 
 
@@ -114,7 +127,6 @@ def _verb_forms(lemma: str) -> set[str]:
         forms |= _regular_forms(lemma, "v")
     if re.search(r"[^aeiou][aeiou]l$", lemma) and lemma + "ed" in forms:
         forms |= {lemma + "led", lemma + "ling"}
-    forms.update(_MISSING_FROM_DICTIONARY.get(lemma, ()))
     return forms | {short for short, verb in _CONTRACTIONS.items() if verb == lemma}
 
 
