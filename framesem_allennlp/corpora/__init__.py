@@ -1,0 +1,1 @@
+"""Corpora, lexicons and records, as files."""

@@ -1,0 +1,84 @@
+"""FrameNet's exemplars: the sentences that illustrate each lexical unit, in `lu/`."""
+
+import zlib
+from collections.abc import Container, Iterator
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+
+from framesem_allennlp.annotations import Frame, Record
+from framesem_allennlp.corpora.framenet_sentences import (
+    Boundaries,
+    TokenizedText,
+    id_of,
+    labels_of,
+    text_of,
+)
+from framesem_allennlp.corpora.framenet_xml import Element, read_xml, required
+from framesem_allennlp.corpora.report import Report
+
+
+def read_exemplars(
+    path: Path,
+    report: Report,
+    *,
+    held_out: Container[str],
+    sample: int | None = None,
+    max_tokens: int | None = None,
+) -> Iterator[Record]:
+    """The usable sentences of one unit's file, or a `sample` of that many."""
+    unit = read_xml(path, "lexUnit")
+    name, frame = required(unit, "name", path), required(unit, "frame", path)
+    sentences = list(unit.iter("{*}sentence")) if sample is None else _spread(unit, name)
+    unread = iter(sentences)
+
+    def usable() -> Iterator[Record]:
+        for sentence in unread:
+            if text_of(sentence) in held_out:
+                report.skip("dev and test sentences")
+                continue
+            tokenized = TokenizedText(sentence, path)
+            if max_tokens is not None and len(tokenized.spans) > max_tokens:
+                report.skip(f"sentences of more than {max_tokens} tokens")
+            elif frames := _frames(sentence, tokenized, frame, name, path, report):
+                report.keep("sentences")
+                report.keep("targets", len(frames))
+                yield tokenized.record(frames, id=id_of(sentence), doc=path.stem)
+            else:
+                report.skip("sentences with no usable annotation")
+
+    yield from islice(usable(), sample)
+    report.skip("sentences outside the sample", sum(1 for _ in unread))
+
+
+def _spread(unit: Element, name: str) -> list[Element]:
+    """One sentence of each subcorpus in turn, since a subcorpus shows one syntactic pattern.
+
+    The subcorpora are ordered by a hash. The file's order would favour the same few patterns.
+    """
+    subcorpora = sorted(
+        unit.iterchildren("{*}subCorpus"),
+        key=lambda subcorpus: zlib.crc32(f"{subcorpus.get('name')} {name}".encode()),
+    )
+    turns = zip_longest(*(subcorpus.iterchildren("{*}sentence") for subcorpus in subcorpora))
+    return [sentence for sentence in chain.from_iterable(turns) if sentence is not None]
+
+
+def _frames(
+    sentence: Element, tokenized: TokenizedText, frame: str, unit: str, path: Path, report: Report
+) -> list[Frame]:
+    boundaries = Boundaries.of(tokenized.spans)
+    frames: dict[object, Frame] = {}
+    for annotation_set in sentence.iterchildren("{*}annotationSet"):
+        if annotation_set.get("status") == "UNANN":
+            continue
+        labels = labels_of(annotation_set, path, report)
+        if not labels.target:
+            report.skip("sets with no target")
+        elif not all(map(boundaries.fit, [*labels.target, *(span for _, span in labels.roles)])):
+            # Exemplars are plenty, so none is kept with a hole in its arguments.
+            report.skip("sets with a label off token boundaries")
+        else:
+            found = tokenized.frame(labels, frame, unit)
+            report.skip("repeated sets", int(found.target in frames))
+            frames.setdefault(found.target, found)
+    return list(frames.values())

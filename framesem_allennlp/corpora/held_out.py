@@ -1,0 +1,21 @@
+"""The dev and test sentences, which nothing may be trained on."""
+
+from collections.abc import Iterable
+
+from framesem_allennlp.corpora.corpus import read_corpus
+from framesem_allennlp.corpora.report import Report
+from framesem_allennlp.corpora.text_set import TextSet
+
+
+class HeldOut(TextSet):
+    """`text in held_out` ignores case, spacing, bracket escapes and punctuation."""
+
+    @classmethod
+    def of(cls, specs: Iterable[str]) -> "HeldOut":
+        """The text of every record in these corpora, and each sentence that a record marks."""
+        return cls(
+            record.text[start:end]
+            for spec in dict.fromkeys(specs)
+            for record in read_corpus(spec, Report(spec))
+            for start, end in [(0, len(record.text)), *(record.sentences or ())]
+        )
