@@ -1,6 +1,6 @@
 """Partial credit, from the distance between two frames, or two roles, in FrameNet's relations."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -26,21 +26,23 @@ class _Graph:
         for one, other in edges:
             self._neighbours[one].append(other)
             self._neighbours[other].append(one)
-        # Bounded, since one search can reach thousands of roles.
-        self.routes_from = lru_cache(maxsize=256)(self._search)
+        self.route = lru_cache(maxsize=65_536)(self._search)
 
-    def _search(self, origin: Hashable) -> dict[Hashable, Route]:
-        routes = {origin: Route(0, 1)}
-        level: Iterable[Hashable] = [origin]
-        for distance in range(1, MAXIMUM_DISTANCE + 1):
-            arrivals: dict[Hashable, int] = defaultdict(int)
-            for node in level:
-                for neighbour in self._neighbours.get(node, ()):
-                    if neighbour not in routes:
-                        arrivals[neighbour] += 1
-            routes.update((node, Route(distance, paths)) for node, paths in arrivals.items())
-            level = arrivals
-        return routes
+    def _search(self, origin: Hashable, goal: Hashable, limit: int) -> Route | None:
+        """Breadth first, for at most `limit` steps."""
+        seen = {origin}
+        level = {origin: 1}
+        for distance in range(limit):
+            if goal in level:
+                return Route(distance, level[goal])
+            level = Counter(
+                neighbour
+                for node in level
+                for neighbour in self._neighbours.get(node, ())
+                if neighbour not in seen
+            )
+            seen.update(level)
+        return Route(limit, level[goal]) if goal in level else None
 
 
 class PartialCredit:
@@ -56,13 +58,15 @@ class PartialCredit:
         )
 
     def of_frame(self, gold: str, predicted: str) -> float:
-        route = self._frames.routes_from(gold).get(predicted)
+        route = self._frames.route(gold, predicted, MAXIMUM_DISTANCE)
         return 0.0 if route is None else CREDIT_PER_STEP**route.distance
 
     def of_role(self, gold: tuple[str, str], predicted: tuple[str, str]) -> float:
         """Takes two pairs of a frame and its role."""
-        frames = self._frames.routes_from(gold[0]).get(predicted[0])
-        roles = self._roles.routes_from(gold).get(predicted)
-        if frames is None or roles is None or roles.distance != frames.distance:
+        frames = self._frames.route(gold[0], predicted[0], MAXIMUM_DISTANCE)
+        if frames is None:
+            return 0.0
+        roles = self._roles.route(gold, predicted, frames.distance)
+        if roles is None or roles.distance != frames.distance:
             return 0.0
         return CREDIT_PER_STEP**roles.distance * min(1.0, roles.paths / frames.paths)

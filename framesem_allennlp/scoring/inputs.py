@@ -1,0 +1,53 @@
+"""Opens what `score` and `compare` read: a gold corpus, files of predictions and a lexicon."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+
+from framesem_allennlp.corpora.corpus import read_corpus, split_spec
+from framesem_allennlp.corpora.lexicon_files import read_lexicon
+from framesem_allennlp.corpora.lines import open_input
+from framesem_allennlp.corpora.records import read_records
+from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.scoring.names import NameCheck
+from framesem_allennlp.scoring.pairing import PairedSentence, Source, pair_sentences
+
+
+class Inputs:
+    def __init__(self, gold: str, predictions: Sequence[str], lexicon: Path | None) -> None:
+        if gold == "-" or predictions.count("-") > 1:
+            raise FramesemError("Only one file of predictions can be standard input (-).")
+        path, split = split_spec(gold)
+        if lexicon is None and split is None and not path.is_dir():
+            raise FramesemError(
+                f"Scoring {gold} needs a lexicon, for the roles' weights and the frames' "
+                "relations. Pass --framenet with a FrameNet folder, such as data/fndata-1.7, or a "
+                "JSON lexicon."
+            )
+        self._gold = gold
+        self._predictions = predictions
+        self._lexicon_path = lexicon or path
+        self.paths = [path, *map(Path, predictions), self._lexicon_path]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return read_lexicon(self._lexicon_path)
+
+    def sentences(self, *, allow_unknown_frames: bool = False) -> Iterator[PairedSentence]:
+        def names() -> NameCheck:
+            return NameCheck(self.lexicon, allow_unknown_frames=allow_unknown_frames)
+
+        with ExitStack() as stack:
+            predictions = []
+            for path in self._predictions:
+                if path == "-":
+                    name, stream = "standard input", sys.stdin.buffer
+                else:
+                    name, stream = path, stack.enter_context(open_input(path))
+                predictions.append(Source(name, read_records(stream, name), names()))
+            yield from pair_sentences(
+                Source(self._gold, read_corpus(self._gold), names()), predictions
+            )
