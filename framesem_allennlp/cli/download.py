@@ -1,0 +1,43 @@
+"""Fetch FrameNet, treebanks and word vectors into the folder that training configs read."""
+
+import argparse
+from pathlib import Path
+
+from framesem_allennlp.corpora import public_data
+from framesem_allennlp.errors import FramesemError, suggest
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="DATASET",
+        help=f"any of {', '.join(dataset.name for dataset in public_data.DATASETS)} (default: all)",
+    )
+    parser.add_argument(
+        "--folder", type=Path, default=Path("data"), help="where the data goes (default: data)"
+    )
+    parser.add_argument(
+        "--list", action="store_true", help="show the datasets and their terms, and fetch nothing"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    known = {dataset.name: dataset for dataset in public_data.DATASETS}
+    for name in arguments.names:
+        if name not in known:
+            raise FramesemError(
+                f"There is no dataset {name!r}.{suggest(name, known)} "
+                f"The datasets are {', '.join(known)}."
+            )
+    datasets = [known[name] for name in arguments.names or known]
+    if arguments.list:
+        for dataset in datasets:
+            print(f"{dataset.name}: {dataset.description}. Terms: {dataset.terms}")
+        return 0
+
+    from framesem_allennlp.corpora.download import download
+
+    for path in download(arguments.folder, datasets):
+        print(path)
+    return 0
