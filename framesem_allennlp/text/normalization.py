@@ -20,7 +20,7 @@ INVISIBLE = (
 APOSTROPHES = "`´‘’‚‛′ʼ‹›＇"
 DOUBLE_QUOTES = "“”„‟«»″〝〞〟＂"
 HYPHENS = "‐‑−"
-DASHES = "‒–—―"
+DASHES = "‒–—―⸺⸻﹘︱︲"
 
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _PLAIN_MARKS = str.maketrans(

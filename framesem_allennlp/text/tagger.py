@@ -1,11 +1,10 @@
 """A part-of-speech tagger: an averaged perceptron over tag sequences, trained by CRFsuite."""
 
 import ctypes
-import gzip
 import logging
+import lzma
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -23,9 +22,13 @@ logger = logging.getLogger(__name__)
 UNTAGGED = "X"
 """The only tag of a tagger whose training data had none."""
 
-_EPOCHS = 6
+# Without the features seen once, the model is smaller, and learns to tag unknown words.
+_SETTINGS = {"max_iterations": 6, "feature.minfreq": 2}
+# The model is mostly tables of 4-byte numbers, and `lp=2` says so.
+_COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 4, "lc": 0, "lp": 2}]
 _LONGEST_WORD = 40
 _LOWER_CASE_EVERY = 12
+_MINOR_WORDS = re.compile(r"an?|and|as|at|but|by|for|from|in|into|of|on|or|the|to|with|n't")
 _REPEATS = re.compile(r"(.)\1+")
 
 
@@ -47,7 +50,7 @@ class Tagger:
 
         The same sentences in the same order give the same bytes.
         """
-        trainer = pycrfsuite.Trainer("ap", {"max_iterations": _EPOCHS}, verbose=False)
+        trainer = pycrfsuite.Trainer("ap", _SETTINGS, verbose=False)
         count = 0
         for sentence in sentences:
             if not sentence.tags:
@@ -66,14 +69,14 @@ class Tagger:
             _seed_shuffling()
             trainer.train(str(model))
             # The checksum matters as much as the size: CRFsuite crashes on a damaged model.
-            Path(path).write_bytes(gzip.compress(model.read_bytes(), compresslevel=6, mtime=0))
+            Path(path).write_bytes(lzma.compress(model.read_bytes(), filters=_COMPRESSION))
 
     @classmethod
     def load(cls, path: str | Path) -> "Tagger":
         """Reads the whole file into memory, so that it may be deleted afterwards."""
         try:
-            return cls(gzip.decompress(Path(path).read_bytes()))
-        except (OSError, EOFError, ValueError, zlib.error) as error:
+            return cls(lzma.decompress(Path(path).read_bytes()))
+        except (OSError, ValueError, lzma.LZMAError) as error:
             raise ArchiveError(f"The tagger {path} is missing or damaged: {error}") from error
 
     def tag(self, tokens: Sequence[str]) -> tuple[str, ...]:
@@ -153,14 +156,14 @@ def _shape(token: str) -> str:
 
 
 def _is_headline(tokens: Sequence[str]) -> bool:
-    """Whether the sentence is in capitals, or in title case, which leaves short words alone."""
-    capitalized = 0
+    """Whether the sentence is in capitals or title case. "Hong Kong" is too short to be a title."""
+    capitalized = []
     for token in tokens:
         if token[:1].isupper():
-            capitalized += 1
-        elif len(token) > 4 and token[0].islower():
+            capitalized.append(token)
+        elif token[:1].islower() and not _MINOR_WORDS.fullmatch(token):
             return False
-    return capitalized >= 2 and 2 * capitalized > sum(token[:1].isalpha() for token in tokens)
+    return len(capitalized) >= (2 if all(map(str.isupper, capitalized)) else 3)
 
 
 def _storable(tag: str) -> str:

@@ -97,7 +97,15 @@ def _split_by_rules(chunk: str) -> tuple[Span, ...]:
     if len(_spacy_tokenizer().vocab.strings) > _MOST_STRINGS:
         _spacy_tokenizer.cache_clear()
     tokens = _spacy_tokenizer()(chunk.translate(_PLAIN_MARKS))
-    return tuple((token.idx, token.idx + len(token)) for token in tokens)
+    spans: list[Span] = []
+    for token in tokens:
+        start, end = token.idx, token.idx + len(token)
+        if len(tokens) == 1 or token.text.isalnum():
+            spans.append((start, end))
+        else:
+            # spaCy strips no affixes from the parts around an infix, as in "Bob's--" or "won.[1]".
+            spans += [(start + a, start + b) for a, b in _split_by_rules(chunk[start:end])]
+    return tuple(spans)
 
 
 @cache
@@ -120,21 +128,22 @@ def _spacy_tokenizer() -> "Tokenizer":
             rules[text.upper()] = [{ORTH: token[ORTH].upper()} for token in tokens]
 
     letter = r"[^\W\d_]"
+    icon = rf"[{CONCAT_ICONS}][\ufe0f\U0001f3fb-\U0001f3ff]?"  # With its style or skin tone.
     run = r"\.\.+|--+|''|``|[!?]+|\*+|_+|=+|[–—―]+"
-    mark = rf"""["'`,:;()\[\]{{}}<>…¿¡§•|。，、；：！？（）]|[{CONCAT_ICONS}]\ufe0f?"""
+    mark = rf"""["'`,:;()\[\]{{}}<>…¿¡§•|。，、；：！？（）]|{icon}"""
     prefixes = [r"(?!'\d\d(?:s|\b))" + f"(?:{run}|{mark})", rf"[-/](?={letter})"]
     suffixes = [
         run,
         mark,
         r"(?<=[\w.])(?i:'s|'re|'ve|'ll|'m|'d|n't)",
-        rf"(?<={letter})[-/]",
+        rf"(?<={letter})-",
         # A full stop stays on an initial, and on letters with stops between them: "J.", "U.S."
         rf"(?<!^[A-HJ-Z])(?<!^{letter}\.{letter})(?<!\.{letter}\.{letter})(?<!\.)\.",
     ]
     infixes = [
         r"\.\.+|--+|''|``|[!?]+|[—―…]+",
         r"""["()\[\]{}<>;|。，、；：！？（）]""",
-        rf"[{CONCAT_ICONS}]\ufe0f?",
+        icon,
         r"(?<!\d)[,:–]|[,:–](?!\d)",
         rf"(?<={letter}{letter})(?<!^and)/(?={letter}{letter})",
         r"(?<=[a-z][a-z])\.(?=[A-Z][a-z])",
@@ -150,7 +159,7 @@ def _spacy_tokenizer() -> "Tokenizer":
 
 
 def _is_wanted(text: str) -> bool:
-    """Whether one of spaCy's special cases suits FrameNet. They still have their apostrophes."""
+    """Whether one of spaCy's special cases suits FrameNet, and can match text with plain marks."""
     if text.lower() in _ORDINARY_WORDS or text != text.translate(_PLAIN_MARKS) or text.isspace():
         return False
     # "5pm" stays whole, and "8)" and "):" are more often punctuation than faces.

@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from framesem_allennlp.text import tokenizer
+from framesem_allennlp.text.normalization import normalize_token
+from framesem_allennlp.text.tokenizer import tokenize
+
+
+def words(text, **options):
+    return [text[start:end] for start, end in tokenize(text, **options)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"I can\'t  go," Ada said.', '" I ca n\'t go , " Ada said .'),
+        ("We cannot, won't and DON'T.", "We can not , wo n't and DO N'T ."),
+        ("Bob's and the dogs' bowls", "Bob 's and the dogs ' bowls"),
+        ("Zoë paid ₹40 for {tea} ~ 😀 * twice.", "Zoë paid ₹40 for { tea } ~ 😀 * twice ."),
+        ("a well-known dual-use X-ray", "a well-known dual-use X-ray"),
+        ("$1,000.50 (10%) at 9:30 on 12/7/92.", "$1,000.50 ( 10% ) at 9:30 on 12/7/92 ."),
+        ("buy/sell and/or km/h", "buy / sell and/or km/h"),
+        ("Dr. J. Roe of the U.S., etc.", "Dr. J. Roe of the U.S. , etc."),
+        ("It was Bob's—no, Ada's--really...", "It was Bob 's — no , Ada 's -- really ..."),
+        ("They won.[1]", "They won . [ 1 ]"),
+        ("They wed at 5pm in the '90s; id is ok.", "They wed at 5pm in the '90s ; id is ok ."),
+        ("(https://a.org/x?y=1,2), a.b@c.org.", "( https://a.org/x?y=1,2 ) , a.b@c.org ."),
+        ("``Wait?!'' yes👍🏽", "`` Wait ?! '' yes 👍🏽"),
+    ],
+)
+def test_natural_and_spaced_out_text_give_the_same_tokens(text, expected):
+    assert words(text) == words(expected) == expected.split()
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda text: text + "\t",
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace(" ", "  "),
+        lambda text: text.replace(" ", "\u00a0"),
+        lambda text: text.replace(" ", "\r\n"),
+        lambda text: text.replace("'", "’"),
+        lambda text: text.replace("'", "ʼ"),
+        lambda text: text.replace("-", "‑"),
+        lambda text: text.replace("a", "a\u00ad").replace(" ", " \u200b "),
+    ],
+)
+def test_typography_changes_no_token(respell):
+    text = "We can't say it's Ada's well-known map."
+    assert [normalize_token(word) for word in words(respell(text))] == words(text)
+
+
+def test_boundaries_cut_only_the_tokens_that_hold_them():
+    assert words("anti-war dual-use", boundaries=[5, 8]) == ["anti", "-", "war", "dual-use"]
+
+
+def test_a_long_address_is_one_token():
+    address = "https://example.org/" + "some-page/" * 30
+    assert words(f"({address}).") == ["(", address, ")", "."]
+
+
+@pytest.mark.parametrize("unit", ["a", ".", "(", "([\"'", "a,", "a.b'"])
+def test_spacy_never_gets_a_long_chunk(unit, monkeypatch):
+    """Its affix loop is quadratic in the length of a chunk."""
+    lengths = []
+    split = tokenizer._split_by_rules
+    monkeypatch.setattr(
+        tokenizer, "_split_by_rules", lambda chunk: lengths.append(len(chunk)) or split(chunk)
+    )
+    text = unit * 5000
+    assert "".join(words(text)) == text
+    assert max(lengths) <= 80
+
+
+def test_spacy_does_not_keep_every_word(monkeypatch):
+    most = len(tokenizer._spacy_tokenizer().vocab.strings) + 1000
+    monkeypatch.setattr(tokenizer, "_MOST_STRINGS", most)
+    assert len(tokenize(" ".join(f"word{number}" for number in range(3000)))) == 3000
+    assert len(tokenizer._spacy_tokenizer().vocab.strings) <= most + 1
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(
+    st.text(st.characters(exclude_categories=()) | st.sampled_from("aIs'’`.,-(/ \n\u200b")),
+    st.sets(st.integers(0, 20)),
+)
+def test_tokens_hold_each_visible_character_once_and_no_boundary(text, boundaries):
+    def visible(text):
+        return tokenizer._INVISIBLE.sub("", "".join(text.split()))
+
+    spans = tokenize(text, boundaries=boundaries)
+    assert visible("".join(text[start:end] for start, end in spans)) == visible(text)
+    for start, end in spans:
+        assert text[start:end].split() == [text[start:end]]
+        assert not any(start < boundary < end for boundary in boundaries)
