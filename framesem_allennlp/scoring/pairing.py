@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
+from unicodedata import normalize
 
 from framesem_allennlp.annotations import Failure, Frame, Record
 from framesem_allennlp.errors import CorpusError
@@ -83,8 +84,12 @@ def _check_text(gold: Record, gold_place: str, predicted: Record, place: str) ->
         return
     letters = zip_longest(gold.text, predicted.text)
     offset = next(index for index, (one, other) in enumerate(letters) if one != other)
+    # Such texts look the same in the message.
+    alike = normalize("NFC", gold.text) == normalize("NFC", predicted.text)
+    cause = ", in their Unicode form (NFC or NFD)" if alike else ""
     raise CorpusError(
-        f"The texts differ at character {offset}: {gold_place} has {_excerpt(gold.text, offset)}, "
+        f"The texts differ at character {offset}{cause}: "
+        f"{gold_place} has {_excerpt(gold.text, offset)}, "
         f"but {place} has {_excerpt(predicted.text, offset)}. Predictions need the gold's texts, "
         "unchanged and in the same order."
     )

@@ -36,6 +36,12 @@ def test_the_command_equals_the_script(name, lexicon, capsys, monkeypatch):
     assert {key: round(scores[key], 5) for key in expected} == expected
 
 
+def test_a_split_brings_its_own_lexicon(capsys):
+    assert main(["score", f"{RELEASE}@test", str(CASES / "gold.jsonl.gz"), "--json"]) == 0
+    # The reader joins 25 targets that this file has in two pieces, and the scorer joins nothing.
+    assert json.loads(capsys.readouterr().out)["frame_accuracy"] == (4427 - 25) / 4427
+
+
 def test_edge_cases(lexicon):
     cases = json.loads((CASES / "edge_cases.json").read_text())
     scores = {}

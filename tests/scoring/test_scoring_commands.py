@@ -112,6 +112,12 @@ def test_predictions_that_do_not_fit(run, command, predicted, message):
     assert message in run(*command, status=2).err
 
 
+def test_texts_that_differ_only_in_unicode_form(run):
+    write("gold.jsonl", [{"text": "Zo\u00eb", "frames": []}])
+    write("pred.jsonl", [{"text": "Zoe\u0308", "frames": []}])
+    assert "at character 2, in their Unicode form" in run(*SCORE, status=2).err
+
+
 def test_gold_with_nothing_to_score(run):
     for name in ("gold.jsonl", "pred.jsonl"):
         write(name, [GOLD[1]])
