@@ -11,7 +11,7 @@ from framesem_allennlp.annotations import Span
 from framesem_allennlp.text.normalization import APOSTROPHES, DOUBLE_QUOTES, HYPHENS, INVISIBLE
 
 if TYPE_CHECKING:
-    from spacy.tokenizer import Tokenizer
+    from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
 ABBREVIATIONS = frozenset(
     """Mr. Mrs. Ms. Messrs. Dr. Prof. Rev. Fr. Hon. Pres. Gov. Sen. Rep. Gen. Adm. Col. Maj. Capt.
@@ -112,7 +112,7 @@ def _split_by_rules(chunk: str) -> tuple[Span, ...]:
 def _spacy_tokenizer() -> "Tokenizer":
     from spacy.lang.char_classes import CONCAT_ICONS
     from spacy.lang.en import English
-    from spacy.symbols import ORTH
+    from spacy.symbols import ORTH  # type: ignore[import-not-found]
     from spacy.tokenizer import Tokenizer
     from spacy.vocab import Vocab
 
