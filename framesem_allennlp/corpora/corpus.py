@@ -59,15 +59,6 @@ def held_out_corpora(spec: str | Path) -> list[str]:
     return [f"{path}@dev", f"{path}@test"] if split in ("train", "exemplars") else []
 
 
-def corpus_files(spec: str | Path) -> list[Path]:
-    """The files that hold a corpus, so that a command can refuse to write over them."""
-    path, split = split_spec(spec)
-    if split is None:
-        return [path]
-    release = Release(path)
-    return release.files("fulltext") + (release.files("lu") if split == "exemplars" else [])
-
-
 def split_spec(spec: str | Path) -> tuple[Path, str | None]:
     """The path and the split, if any. An `@` in the name of a file or folder is no split."""
     whole = Path(spec).expanduser()
@@ -102,9 +93,12 @@ def _read_exemplars(
         for record in read_document(path, Report(split), is_test=False)
     )
     for path in files:
-        yield from read_exemplars(
+        for record in read_exemplars(
             path, report, held_out=held_out, sample=sample, max_tokens=max_tokens
-        )
+        ):
+            for frame in record.frames or ():
+                release.count_undefined(frame, report)
+            yield record
 
 
 def _read_file(path: Path, report: Report) -> Iterator[Record]:

@@ -54,7 +54,9 @@ def read_document(
                 len(labels.target) + len(labels.roles) - len(target) - len(roles),
             )
             if release is not None:
-                _count_undefined(frame, annotation_set.get("luID"), release, report)
+                if release.lacks_unit_file(annotation_set.get("luID")):
+                    report.keep("targets whose lexical unit has no file")
+                release.count_undefined(frame, report)
         report.keep("sentences")
         report.keep("targets", len(frames))
         document = path.name.removesuffix(".gz").removesuffix(".xml")
@@ -73,15 +75,3 @@ def _is_wanted(annotation_set: Element, report: Report, *, is_test: bool) -> boo
     else:
         return True
     return False
-
-
-def _count_undefined(frame: Frame, unit_id: str | None, release: Release, report: Report) -> None:
-    if release.lacks_unit_file(unit_id):
-        report.keep("targets whose lexical unit has no file")
-    roles = release.roles_of(frame.frame or "")
-    if not roles:
-        report.keep("targets whose frame is not defined")
-        return
-    for argument in frame.arguments:
-        if argument.role not in roles:
-            report.keep(f"arguments in the undefined role {frame.frame}.{argument.role}")

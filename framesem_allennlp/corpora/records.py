@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span, covered_text
 from framesem_allennlp.corpora.json_values import (
@@ -108,6 +108,11 @@ def record_to_line(record: Record | Failure) -> str:
     """One line of JSON, without a line end."""
     line = json.dumps(record.to_json(), ensure_ascii=False, allow_nan=False)
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def write_records(records: Iterable[Record | Failure], output: TextIO) -> None:
+    for record in records:
+        output.write(record_to_line(record) + "\n")
 
 
 def _is_failure(fields: Mapping[str, Any]) -> bool:

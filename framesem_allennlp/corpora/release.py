@@ -4,9 +4,11 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from framesem_allennlp.annotations import Frame
 from framesem_allennlp.corpora.framenet_xml import read_xml
 from framesem_allennlp.corpora.json_values import parse_json
 from framesem_allennlp.corpora.lines import read_text
+from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.errors import CorpusError
 
 SPLITS = ("train", "dev", "test", "exemplars")
@@ -102,7 +104,16 @@ class Release:
         """False if the release came with no `lu` folder at all."""
         return bool(self._unit_files) and f"lu{unit_id}" not in self._unit_files
 
-    def roles_of(self, frame: str) -> frozenset[str]:
+    def count_undefined(self, frame: Frame, report: Report) -> None:
+        roles = self._roles_of(frame.frame or "")
+        if not roles:
+            report.keep("targets whose frame is not defined")
+            return
+        for argument in frame.arguments:
+            if argument.role not in roles:
+                report.keep(f"arguments in the undefined role {frame.frame}.{argument.role}")
+
+    def _roles_of(self, frame: str) -> frozenset[str]:
         """None at all, for a frame that has no file."""
         if frame not in self._roles:
             path = self._frame_files.get(frame)

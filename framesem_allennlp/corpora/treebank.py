@@ -27,6 +27,7 @@ _NOT_WORDS = frozenset({"-NONE-", "CODE", "SU", "-DFL-"})
 _NOT_PHRASES = frozenset({"", "TOP", "ROOT", "EDITED"})
 _TRACE = re.compile(r"\*([A-Z?]+\*)?(-\d+)?")
 _CATEGORY = re.compile(r"-[A-Z]+-|[^-=|]*")
+_OTHER_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _BRACKET = re.compile(r"[()]")
 
 
@@ -130,6 +131,8 @@ def _trees(block: str, place: str) -> Iterator["Tree"]:
 
     # NLTK would take the `\)` of `(SYM \)` for an escaped bracket.
     block = block.replace("\\)", "\\ )")
+    # It would also split a word at a thin space, and CRAFT's gene names have those.
+    block = _OTHER_SPACE.sub("", block)
     brackets = list(_BRACKET.finditer(block))
     depths = list(accumulate(1 if bracket[0] == "(" else -1 for bracket in brackets))
     if max(depths) > MAX_TREE_DEPTH:
@@ -153,6 +156,8 @@ def _sentence(tree: "Tree") -> Sentence:
         category = _category(node.label())
         if category in _NOT_WORDS:
             return
+        if len(node) == 0:
+            raise _BrokenTreeError("an empty pair of brackets")
         if len(node) == 1 and isinstance(node[0], str):
             # MASC has a trace with no tag of its own: (NP-SBJ *PRO*-1).
             if not (category == "NP" and _TRACE.fullmatch(node[0])):
