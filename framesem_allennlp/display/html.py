@@ -10,7 +10,6 @@ from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.display.controls import harmless
 from framesem_allennlp.display.layout import lay_out
 from framesem_allennlp.display.passages import kept_values, passages, quoted
-
 from framesem_allennlp.display.summary import Summary, counted
 
 

@@ -10,18 +10,19 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import ceil
 
 from rich.cells import cell_len
 
-from framesem_allennlp.annotations import Argument, Frame, Span
+from framesem_allennlp.annotations import Argument, Frame, Span, join_adjacent
 from framesem_allennlp.display.passages import Passage
 
-LINE_WIDTH = 100
+LINE_WIDTH = 108
 """In letters of the sentence's font."""
 _LABEL_SCALE = 0.8
 _LABEL_PADDING = 2
+_CUT_COST = 8
 _WORD = re.compile(r"\S{1,40}")
 
 
@@ -70,7 +71,7 @@ def lay_out(text: str, passage: Passage) -> Iterator[Line]:
         Piece(span, owner, argument)
         for owner, frame in enumerate(passage.frames)
         for argument in (None, *frame.arguments)
-        for span in (frame.target if argument is None else argument.spans)
+        for span in _joined(text, frame.target if argument is None else argument.spans)
     ]
     lines = _break_lines(text, passage, pieces)
     starts = [start for start, _ in lines]
@@ -85,6 +86,16 @@ def lay_out(text: str, passage: Passage) -> Iterator[Line]:
             )
     for line, own_pieces in zip(lines, by_line, strict=True):
         yield _line(text, line, own_pieces, passage.frames)
+
+
+def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Gold pieces may repeat, or have only a space between them. They are drawn as one bar."""
+    joined: list[Span] = []
+    for start, end in join_adjacent(spans):
+        if joined and text[joined[-1][1] : start].isspace():
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
 
 
 def _break_lines(text: str, passage: Passage, pieces: Sequence[Piece]) -> list[Span]:
@@ -105,15 +116,26 @@ def _break_lines(text: str, passage: Passage, pieces: Sequence[Piece]) -> list[S
         cell_len(text[start:end]) + 1 + extra
         for (start, end), extra in zip(words, overhang, strict=True)
     ]
-    goal = sum(widths) / ceil(sum(widths) / LINE_WIDTH)
-    breaks = [passage.start]
-    used = 0.0
-    for start, width in zip(starts, widths, strict=True):
-        if used >= goal or (used and used + width > LINE_WIDTH):
-            breaks.append(start)
-            used = 0.0
-        used += width
-    return list(pairwise([*breaks, passage.end]))
+    crossings = [0] * len(words)
+    for piece in pieces:
+        for index in range(bisect_right(starts, piece.span[0]), bisect_left(starts, piece.span[1])):
+            crossings[index] += 1
+    breaks = [starts[index] for index in _choose_breaks(widths, crossings)]
+    return list(pairwise([passage.start, *breaks, passage.end]))
+
+
+def _choose_breaks(widths: Sequence[float], crossings: Sequence[int]) -> Iterator[int]:
+    """The words that start a new line. A break costs the bars it cuts, and its unevenness."""
+    offsets = [0.0, *accumulate(widths)]
+    first = 0
+    while (rest := offsets[-1] - offsets[first]) > LINE_WIDTH and first + 1 < len(widths):
+        goal = offsets[first] + rest / ceil(rest / LINE_WIDTH)
+        limit = min(bisect_right(offsets, offsets[first] + LINE_WIDTH), len(widths))
+        _, first = min(
+            (crossings[index] * _CUT_COST + abs(offsets[index] - goal), index)
+            for index in range(first + 1, max(limit, first + 2))
+        )
+        yield first
 
 
 def _line(text: str, line: Span, pieces: Sequence[Piece], frames: Sequence[Frame]) -> Line:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from json import dumps
 
-from framesem_allennlp.annotations import Failure, Frame, Record, Span
+from framesem_allennlp.annotations import Failure, Frame, Record, Span, join_adjacent
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Passage:
 
 def passages(record: Record) -> Iterator[Passage]:
     """At least one passage. Together they hold every frame, and all the text but outer spaces."""
-    frames = sorted(record.frames or (), key=lambda frame: frame.target)
+    frames = sorted(record.frames or (), key=lambda frame: min(frame.target))
     extents = [_extent(frame) for frame in frames]
     starts = [0, *_uncrossed([start for start, _ in (record.sentences or ())[1:]], extents)]
     members: list[list[int]] = [[] for _ in starts]
@@ -50,7 +50,7 @@ def quoted(text: str, spans: tuple[Span, ...]) -> str:
     """The words under `spans`, with an ellipsis where other words come between the pieces."""
     parts = []
     previous = None
-    for start, end in sorted(spans):
+    for start, end in join_adjacent(spans):
         if previous is not None:
             between = text[previous:start]
             parts.append(" … " if between.strip() else between)

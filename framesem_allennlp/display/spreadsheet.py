@@ -132,8 +132,8 @@ def _rows(item: Record | Failure) -> Iterator[_Row]:
 
 
 def _context(text: str, passage: Passage, frame: Frame) -> str:
-    start = max(passage.start, frame.target[0][0] - _CONTEXT)
-    end = min(passage.end, frame.target[-1][1] + _CONTEXT)
+    start = max(passage.start, min(frame.target)[0] - _CONTEXT)
+    end = min(passage.end, max(frame.target)[1] + _CONTEXT)
     return ("…" if start > passage.start else "") + text[start:end] + "…" * (end < passage.end)
 
 

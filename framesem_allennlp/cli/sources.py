@@ -1,0 +1,167 @@
+"""Opens what `parse` and `summarize` read: a file of any format, a corpus, or standard input."""
+
+import io
+import logging
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import BinaryIO, TypeVar, cast
+
+from framesem_allennlp.annotations import Failure, Record
+from framesem_allennlp.corpora.corpus import corpus_files, read_corpus, split_spec
+from framesem_allennlp.corpora.lines import (
+    format_suffix,
+    naming_read_errors,
+    open_input,
+    read_lines,
+)
+from framesem_allennlp.corpora.records import read_records, record_or_failure
+from framesem_allennlp.corpora.tables import Table
+from framesem_allennlp.errors import CorpusError, FramesemError
+
+logger = logging.getLogger(__name__)
+
+STANDARD_INPUT = "-"
+
+_FORMATS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+}
+_SAVE = "Save its text as UTF-8 plain text, or as CSV UTF-8."
+_SIGNATURES = {
+    b"PK\x03\x04": f"a ZIP archive, such as an Excel or Word file. {_SAVE}",
+    b"\xd0\xcf\x11\xe0": f"an Excel or Word file. {_SAVE}",
+    b"%PDF-": f"a PDF file. {_SAVE}",
+    b"{\\rtf": f"an RTF file. {_SAVE}",
+    b"\x1f\x8b": "compressed. Unpack it, or give a file whose name ends in .gz.",
+}
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_TABLE_HEADER = re.compile(r'(?i)(?=.*[,;\t])(?:[\w"]*[,;\t])*"?text"?(?:[,;\t][\w"]*)*')
+
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    items: Iterator[Record | Failure]
+    paths: Sequence[Path] = ()
+    """What the output must not replace."""
+    keys: Sequence[str] | None = None
+    """The records' own keys, where they are known beforehand."""
+    stream: BinaryIO | None = None
+
+    @property
+    def typed(self) -> bool:
+        """Whether a person is typing the input."""
+        return self.stream is not None and self.stream.isatty()
+
+    def share_read(self) -> float | None:
+        """How much of a file has been read. None for a pipe or a corpus."""
+        if self.stream is None:
+            return None
+        try:
+            descriptor = self.stream.fileno()
+            size = os.fstat(descriptor).st_size
+            return min(os.lseek(descriptor, 0, os.SEEK_CUR) / size, 1.0) if size else None
+        except OSError:
+            return None
+
+
+def given_texts(texts: Sequence[str]) -> Source:
+    items = (record_or_failure({"text": text}, number) for number, text in enumerate(texts, 1))
+    return Source("--text", items, keys=())
+
+
+@contextmanager
+def open_source(
+    spec: str, *, input_format: str | None = None, column: str | None = None
+) -> Iterator[Source]:
+    """Reads the first record at once, so that a wrong file is reported before a model loads."""
+    path = Path(spec).expanduser()
+    chosen = input_format or _FORMATS.get(format_suffix(path))
+    corpus = is_corpus(spec) and not (input_format and path.is_file())
+    if column is not None and (corpus or chosen in ("jsonl", "text")):
+        raise FramesemError("--column is for a CSV or TSV table. In JSONL, the text is in 'text'.")
+    if corpus:
+        yield Source(spec, read_corpus(spec), corpus_files(spec))
+        return
+    if not path.exists() and " " in spec and not path.suffix[1:].isalnum():
+        raise CorpusError(f"There is no file {spec!r}. To parse these words, put --text first.")
+    with open_text_file(spec) as (stream, name):
+        source = Source(name, iter(()), [path], (), stream)
+        if chosen in ("csv", "tsv") or column is not None:
+            table = Table(stream, name, column=column, delimiter="\t" if chosen == "tsv" else ",")
+            source = replace(source, items=iter(table), keys=table.columns)
+        elif chosen == "jsonl":
+            source = replace(source, items=read_records(stream, name), keys=None)
+        else:
+            source = replace(source, items=_read_texts(stream, name, assumed=chosen is None))
+        yield source if source.typed else replace(source, items=started(source.items))
+
+
+@contextmanager
+def open_text_file(spec: str) -> Iterator[tuple[BinaryIO, str]]:
+    """The stream and its name for messages. A file that is not text at all is refused."""
+    piped = spec == STANDARD_INPUT
+    name = "standard input" if piped else spec
+    if piped and sys.stdin is None:
+        raise CorpusError("Standard input is closed. Name a file.")
+    with nullcontext(sys.stdin.buffer) if piped else open_input(Path(spec).expanduser()) as stream:
+        if not stream.isatty():
+            with naming_read_errors(name):
+                _refuse_binary(cast(io.BufferedReader, stream).peek(256)[:256], name)
+        yield stream, name
+
+
+def is_corpus(spec: str) -> bool:
+    path, split = split_spec(spec)
+    release = (path / "fulltext").is_dir()
+    return split is not None or release or format_suffix(path) == ".xml"
+
+
+def started(items: Iterator[_Item]) -> Iterator[_Item]:
+    """The same items, of which the first is made now, so that a failure to start shows now."""
+    return chain(list(islice(items, 1)), items)
+
+
+def _refuse_binary(head: bytes, name: str) -> None:
+    for signature, kind in _SIGNATURES.items():
+        if head.startswith(signature):
+            raise CorpusError(f"{name} is {kind}")
+    # A stray NUL or two costs only its own line.
+    if head.count(0) > 3:
+        raise CorpusError(f"{name} is UTF-16 text or a binary file. Save it as UTF-8 text.")
+
+
+def _read_texts(stream: BinaryIO, name: str, *, assumed: bool) -> Iterator[Record | Failure]:
+    for number, line in read_lines(stream, name):
+        if isinstance(line, Failure):
+            yield line
+            continue
+        if assumed and line.strip():
+            _check_prose(line, name)
+            assumed = False
+        yield record_or_failure({"text": line}, number)
+
+
+def _check_prose(line: str, name: str) -> None:
+    """The first line of a file that nobody has said is plain text."""
+    if _JSON_OBJECT.match(line):
+        raise CorpusError(
+            f"{name} looks like JSONL. Add --input-format jsonl, "
+            "or --input-format text to parse its lines as prose."
+        )
+    if _TABLE_HEADER.fullmatch(line[:1000]):
+        logger.warning(
+            "%s is read as one text a line. If it is a table, add --input-format csv.", name
+        )

@@ -1,0 +1,171 @@
+"""Count the frames in parses, and the commonest fillers of their roles."""
+
+import argparse
+import json
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, TextIO
+
+from framesem_allennlp.annotations import Failure, Record
+from framesem_allennlp.cli import views
+from framesem_allennlp.cli.output import open_output
+from framesem_allennlp.display.filters import filtered
+from framesem_allennlp.errors import CorpusError, FramesemError, suggest
+
+if TYPE_CHECKING:
+    from framesem_allennlp.display.summary import Summary
+
+logger = logging.getLogger(__name__)
+
+FORMATS = ("text", "html", "csv", "tsv")
+DEFAULT_TOP = 20
+
+_HOW = "summarize reads the JSONL that `framesem parse FILE -o parses.jsonl` writes."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "parses",
+        nargs="?",
+        default="-",
+        metavar="PARSES",
+        help="the JSONL that parse wrote, or an annotated corpus (default: standard input)",
+    )
+    parser.add_argument(
+        "--top",
+        type=_count,
+        metavar="N",
+        help=f"how many frames to show; 0 is all (default: {DEFAULT_TOP}, but all in CSV and TSV)",
+    )
+    parser.add_argument(
+        "--fillers",
+        type=_count,
+        default=5,
+        metavar="N",
+        help="how many fillers to show for each role; 0 is all (default: 5)",
+    )
+    views.add_view_arguments(parser, FORMATS, "text")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from framesem_allennlp.cli import sources
+    from framesem_allennlp.cli.progress import progress
+    from framesem_allennlp.display.summary import summarize
+
+    output_format = views.choose_format(arguments, FORMATS, "text")
+    top = arguments.top
+    if top is None and output_format not in views.DELIMITERS and not arguments.frames:
+        top = DEFAULT_TOP
+    with ExitStack() as stack:
+        spec = arguments.parses
+        survey = _Survey()
+        if sources.is_corpus(spec):
+            source = stack.enter_context(sources.open_source(spec))
+        else:
+            stream, name = stack.enter_context(sources.open_text_file(spec))
+            source = sources.Source(name, survey.read(stream, name), [Path(spec)], stream=stream)
+        if source.typed:
+            raise FramesemError(f"Name a file of parses: {_HOW}")
+        output = stack.enter_context(open_output(arguments.output, source.paths))
+        with progress(survey.watch(source.items), source.share_read) as items:
+            summary = summarize(
+                (
+                    filtered(i, frames=arguments.frames, min_score=arguments.min_score)
+                    for i in items
+                ),
+                top=top or None,
+                fillers=arguments.fillers or None,
+            )
+        survey.check(source.name, arguments.frames or ())
+        _write(summary, output, output_format, arguments.output, Path(source.name).name)
+    if summary.errors and not (output_format == "text" and arguments.output is None):
+        logger.warning("Error records passed over: %d.", summary.errors)
+    if survey.first_unreadable is None:
+        return 0
+    logger.error(
+        "Lines that cannot be read, and are not counted: %d. The first is line %s of %s: %s",
+        survey.unreadable,
+        survey.first_unreadable.line,
+        source.name,
+        survey.first_unreadable.error,
+    )
+    return 1
+
+
+def _write(
+    summary: "Summary", output: TextIO, output_format: str, path: Path | None, name: str
+) -> None:
+    from framesem_allennlp.display import html, spreadsheet, terminal
+
+    if output_format == "text":
+        terminal.write_summary(summary, output)
+    elif output_format == "html":
+        html.write_summary_page(summary, output, title=f"Frames in {name}")
+    else:
+        delimiter = views.DELIMITERS[output_format]
+        spreadsheet.write_summary(
+            summary, output, delimiter=delimiter, for_excel=views.into_file(path)
+        )
+
+
+class _Survey:
+    """Notes what would make the counts mislead."""
+
+    def __init__(self) -> None:
+        self.first_unreadable: Failure | None = None
+        self.unreadable = self._parsed = self._unparsed = 0
+        self._frames: set[str] = set()
+
+    def read(self, stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
+        """Error records that `parse` wrote are passed on. Damaged lines are held back."""
+        from framesem_allennlp.corpora.lines import read_lines
+        from framesem_allennlp.corpora.records import record_from_line
+
+        for number, line in read_lines(stream, name):
+            if isinstance(line, str) and not line.strip():
+                continue
+            item = record_from_line(line, number) if isinstance(line, str) else line
+            if isinstance(item, Record) or (isinstance(line, str) and _states(line, item.error)):
+                yield item
+            else:
+                self.unreadable += 1
+                self.first_unreadable = self.first_unreadable or item
+
+    def watch(self, items: Iterable[Record | Failure]) -> Iterator[Record | Failure]:
+        for item in items:
+            if isinstance(item, Record) and item.frames is None:
+                self._unparsed += 1
+                continue
+            self._parsed += 1
+            if isinstance(item, Record):
+                self._frames.update(frame.frame for frame in item.frames or () if frame.frame)
+            yield item
+
+    def check(self, name: str, wanted: Iterable[str]) -> None:
+        if not self._parsed:
+            failure = self.first_unreadable
+            cause = "" if failure is None else f" Line {failure.line}: {failure.error}"
+            raise CorpusError(f"{name} holds no parses. {_HOW}{cause}")
+        if self._unparsed:
+            logger.warning("Records with no 'frames', which are not counted: %d.", self._unparsed)
+        for frame in wanted:
+            if frame not in self._frames:
+                nearest = suggest(frame, self._frames)
+                logger.warning("The frame %r is not in %s.%s", frame, name, nearest)
+
+
+def _states(line: str, error: str) -> bool:
+    """Whether the line is itself the record of this error."""
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(value, dict) and value.get("error") == error
+
+
+def _count(value: str) -> int:
+    if not value.isdecimal():
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number of 0 or more")
+    return int(value)

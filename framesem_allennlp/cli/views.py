@@ -1,0 +1,92 @@
+"""The options with which `parse` and `summarize` choose what to show, and in which format."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from framesem_allennlp.corpora.lines import format_suffix
+from framesem_allennlp.errors import FramesemError
+
+DELIMITERS = {"csv": ",", "tsv": "\t"}
+
+_FORMATS = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".txt": "text",
+    ".html": "html",
+    ".htm": "html",
+    ".csv": "csv",
+    ".tsv": "tsv",
+}
+# Programs choose by these suffixes, and would call our output damaged.
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png", ".svg", ".xml", ".parquet")
+
+
+def add_view_arguments(
+    parser: argparse.ArgumentParser, formats: Sequence[str], default: str
+) -> None:
+    group = parser.add_argument_group("output")
+    group.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", help="a file (default: standard output)"
+    )
+    group.add_argument(
+        "--format", choices=formats, help=f"default: by the suffix of OUT, else {default}"
+    )
+    group.add_argument(
+        "--frames",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="keep only these frames, such as Giving,Commerce_buy",
+    )
+    group.add_argument(
+        "--min-score",
+        type=_probability,
+        default=0.0,
+        metavar="P",
+        help="drop frames and arguments whose probability is below P, from 0 to 1",
+    )
+
+
+def choose_format(arguments: argparse.Namespace, formats: Sequence[str], default: str) -> str:
+    if arguments.format is not None:
+        return str(arguments.format)
+    suffix = "" if arguments.output is None else format_suffix(arguments.output)
+    chosen = _FORMATS.get(suffix, default)
+    if suffix in _OTHER_FORMATS or chosen not in formats:
+        raise FramesemError(
+            f"This command does not write {suffix} files. The formats are {', '.join(formats)}. "
+            "Excel opens a .csv file, and a browser an .html file."
+        )
+    return chosen
+
+
+def on_terminal(output: Path | None) -> bool:
+    return _is_standard(output) and sys.stdout.isatty()
+
+
+def into_file(output: Path | None) -> bool:
+    """True too when the shell sends standard output to a file."""
+    return not _is_standard(output) or (sys.stdout.seekable() and not sys.stdout.isatty())
+
+
+def _is_standard(output: Path | None) -> bool:
+    return output is None or str(output) == "-"
+
+
+def _names(value: str) -> list[str]:
+    names = [name.strip() for name in value.split(",") if name.strip()]
+    if not names:
+        raise argparse.ArgumentTypeError("name one or more frames, such as Giving,Commerce_buy")
+    return names
+
+
+def _probability(value: str) -> float:
+    try:
+        if 0 <= float(value) <= 1:
+            return float(value)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{value!r} is not a number from 0 to 1, such as 0.8")
