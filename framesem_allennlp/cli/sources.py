@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
 from framesem_allennlp.annotations import Failure, Record
-from framesem_allennlp.corpora.corpus import corpus_files, read_corpus, split_spec
+from framesem_allennlp.corpora.corpus import read_corpus, split_spec
 from framesem_allennlp.corpora.lines import (
     format_suffix,
     naming_read_errors,
@@ -93,7 +93,7 @@ def open_source(
     if column is not None and (corpus or chosen in ("jsonl", "text")):
         raise FramesemError("--column is for a CSV or TSV table. In JSONL, the text is in 'text'.")
     if corpus:
-        yield Source(spec, read_corpus(spec), corpus_files(spec))
+        yield Source(spec, read_corpus(spec), [split_spec(spec)[0]])
         return
     if not path.exists() and " " in spec and not path.suffix[1:].isalnum():
         raise CorpusError(f"There is no file {spec!r}. To parse these words, put --text first.")
