@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
                     column=arguments.column,
                 )
             )
-        inputs = [*source.paths, Path(arguments.model).expanduser()]
+        inputs = [*source.paths, Path(arguments.model)]
         output = stack.enter_context(open_output(arguments.output, inputs))
         parser = framesem_allennlp.load(arguments.model)
         for name in arguments.frames or ():

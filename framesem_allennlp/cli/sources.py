@@ -87,7 +87,7 @@ def open_source(
     spec: str, *, input_format: str | None = None, column: str | None = None
 ) -> Iterator[Source]:
     """Reads the first record at once, so that a wrong file is reported before a model loads."""
-    path = Path(spec).expanduser()
+    path = Path(spec)
     chosen = input_format or _FORMATS.get(format_suffix(path))
     corpus = is_corpus(spec) and not (input_format and path.is_file())
     if column is not None and (corpus or chosen in ("jsonl", "text")):
@@ -116,7 +116,7 @@ def open_text_file(spec: str) -> Iterator[tuple[BinaryIO, str]]:
     name = "standard input" if piped else spec
     if piped and sys.stdin is None:
         raise CorpusError("Standard input is closed. Name a file.")
-    with nullcontext(sys.stdin.buffer) if piped else open_input(Path(spec).expanduser()) as stream:
+    with nullcontext(sys.stdin.buffer) if piped else open_input(Path(spec)) as stream:
         if not stream.isatty():
             with naming_read_errors(name):
                 _refuse_binary(cast(io.BufferedReader, stream).peek(256)[:256], name)
@@ -124,7 +124,7 @@ def open_text_file(spec: str) -> Iterator[tuple[BinaryIO, str]]:
 
 
 def is_corpus(spec: str) -> bool:
-    path, split = split_spec(spec)
+    path, split = split_spec(Path(spec).absolute())
     release = (path / "fulltext").is_dir()
     return split is not None or release or format_suffix(path) == ".xml"
 

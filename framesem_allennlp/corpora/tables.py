@@ -11,7 +11,7 @@ from typing import BinaryIO
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.corpora.lines import MAX_LINE_BYTES, read_lines
 from framesem_allennlp.corpora.records import record_or_failure
-from framesem_allennlp.errors import CorpusError, suggest
+from framesem_allennlp.errors import CorpusError
 
 logger = logging.getLogger(__name__)
 
@@ -82,6 +82,11 @@ class Table:
             number, line = self._pending[0]
             if isinstance(line, Failure):
                 raise CorpusError(f"{self._name}, line {number}: {line.error}")
+            if "\r" in line and not any(map(_filled, above)):
+                raise CorpusError(
+                    f"{self._name} ends its rows with carriage returns alone, as "
+                    "'CSV (Macintosh)' does. Save it as 'CSV UTF-8'."
+                )
             self._delimiter, cells = self._widest_reading(delimiters, wanted)
             index = _find_column(cells, wanted)
             if index is not None and _are_titles(above, cells):
@@ -252,6 +257,6 @@ def _no_column(name: str, wanted: str, rows: Sequence[list[str]]) -> str:
     listed = ", ".join(map(repr, names[:30])) + ", ..." * (len(names) > 30)
     return (
         f"{name} has no column named {wanted!r}. Its header seems to be: {listed}."
-        f"{suggest(wanted, names)} Name the column of text with --column, or use "
+        " Name the column of text with --column, or use "
         "--input-format text if the file is one text a line, with no header."
     )

@@ -38,6 +38,8 @@ _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-][0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?")
 
 _Row = dict[str, str]
+_Entry = tuple[int, _Row, _Row]
+"""A record's number, the user's own cells, and ours."""
 
 
 def write_parses(
@@ -54,16 +56,16 @@ def write_parses(
     all are. `for_excel` adds the byte-order mark without which Excel does not read UTF-8.
     """
     sheet = _Sheet(stream, delimiter, for_excel)
-    entries = ((kept_values(item), _rows(item)) for item in items)
+    entries = _entries(items)
     if kept is not None:
         _write_entries(sheet, kept, entries)
         return
     keys: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
         try:
-            for values, rows in entries:
+            for number, values, row in entries:
                 keys.update(dict.fromkeys(values))
-                waiting.write(json.dumps([values, list(rows)]) + "\n")
+                waiting.write(json.dumps([number, values, row]) + "\n")
         finally:  # An interrupted run keeps what it has parsed.
             waiting.seek(0)
             _write_entries(sheet, list(keys), map(json.loads, waiting))
@@ -76,7 +78,7 @@ def write_summary(
     sheet = _Sheet(stream, delimiter, for_excel)
     sheet.write(("frame", "frame_count", "texts", "role", "role_count", "filler", "filler_count"))
     for frame in summary.frames:
-        fillers = [
+        fillers: list[tuple[str | int, ...]] = [
             (role.name, role.count, *filler) for role in frame.roles for filler in role.fillers
         ]
         for filler in fillers or [("", "", "", "")]:
@@ -99,14 +101,18 @@ class _Sheet:
         self._writer.writerow(map(inert, map(harmless, cells) if self._on_terminal else cells))
 
 
-def _write_entries(
-    sheet: _Sheet, kept: Sequence[str], entries: Iterable[tuple[_Row, Iterable[_Row]]]
-) -> None:
+def _write_entries(sheet: _Sheet, kept: Sequence[str], entries: Iterable[_Entry]) -> None:
     sheet.write(("record", *distinct_names(kept, reserved=("record", *COLUMNS)), *COLUMNS))
-    for number, (values, rows) in enumerate(entries, 1):
-        own = [str(number), *(values.get(key, "") for key in kept)]
-        for row in rows:
-            sheet.write([*own, *(row.get(column, "") for column in COLUMNS)])
+    for number, values, row in entries:
+        own = [values.get(key, "") for key in kept]
+        sheet.write([str(number), *own, *(row.get(column, "") for column in COLUMNS)])
+
+
+def _entries(items: Iterable[Record | Failure]) -> Iterator[_Entry]:
+    for number, item in enumerate(items, 1):
+        values = kept_values(item)
+        for row in _rows(item):
+            yield number, values, row
 
 
 def _rows(item: Record | Failure) -> Iterator[_Row]:

@@ -1,5 +1,6 @@
 """Counts the frames in parses, and the words that fill their roles."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -89,7 +90,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def _words(record: Record, spans: tuple[Span, ...]) -> str:
-    return " ".join(quoted(record.text, spans).split())
+    return " ".join(unicodedata.normalize("NFC", quoted(record.text, spans)).split())
 
 
 def _commonest(counts: Counter[str], limit: int | None) -> Ranking:

@@ -193,6 +193,7 @@ def test_an_unknown_frame_gets_the_nearest_names(framesem):
     ("arguments", "content", "cause"),
     [
         (["missing.txt"], b"", "missing.txt does not exist"),
+        (["~$report.csv"], b"", "does not exist"),
         ([NORA], b"", "--text"),
         (["."], b"", "is a folder"),
         (["in.csv", "--text", "Hm."], b"", "not both"),

@@ -95,6 +95,11 @@ def test_an_empty_file_is_an_error():
         read("\n")
 
 
+def test_mixed_old_mac_line_ends_are_named():
+    with pytest.raises(CorpusError, match="carriage returns"):
+        read('id,text\r1,"We left.\nWe ate."\r2,Hm.\r')
+
+
 def test_ragged_rows():
     long, short, no_text, empty = read("id,text,note\n1,Well, we left.,a\n2,Hm.\n3\n4,,d\n")
     assert (long.line, long.extra) == (2, {"id": "1"})

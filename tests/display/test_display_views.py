@@ -297,3 +297,4 @@ def test_fillers_are_counted_whatever_their_case_but_for_acronyms():
 
     summary = summarize(map(said, ["The cook", "the cook", "the cook", "US", "us"]))
     assert summary.frames[0].roles[0].fillers == (("the cook", 3), ("US", 1), ("us", 1))
+    assert summarize(map(said, ["Zo\xeb", "Zoe\u0308"])).frames[0].roles[0].fillers == (("Zoë", 2),)
