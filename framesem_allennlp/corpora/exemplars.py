@@ -2,8 +2,10 @@
 
 import zlib
 from collections.abc import Container, Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice
 from pathlib import Path
+
+from more_itertools import roundrobin
 
 from framesem_allennlp.annotations import Frame, Record
 from framesem_allennlp.corpora.framenet_sentences import (
@@ -28,11 +30,9 @@ def read_exemplars(
     """The usable sentences of one unit's file, or a `sample` of that many."""
     unit = read_xml(path, "lexUnit")
     name, frame = required(unit, "name", path), required(unit, "frame", path)
-    sentences = list(unit.iter("{*}sentence")) if sample is None else _spread(unit, name)
-    unread = iter(sentences)
 
-    def usable() -> Iterator[Record]:
-        for sentence in unread:
+    def usable(sentences: Iterator[Element]) -> Iterator[Record]:
+        for sentence in sentences:
             if text_of(sentence) in held_out:
                 report.skip("dev and test sentences")
                 continue
@@ -46,21 +46,18 @@ def read_exemplars(
             else:
                 report.skip("sentences with no usable annotation")
 
-    yield from islice(usable(), sample)
-    report.skip("sentences outside the sample", sum(1 for _ in unread))
-
-
-def _spread(unit: Element, name: str) -> list[Element]:
-    """One sentence of each subcorpus in turn, since a subcorpus shows one syntactic pattern.
-
-    The subcorpora are ordered by a hash. The file's order would favour the same few patterns.
-    """
+    if sample is None:
+        yield from usable(unit.iter("{*}sentence"))
+        return
+    # A subcorpus shows one syntactic pattern, so each gives a sentence in turn. They are ordered
+    # by a hash, because the file's order would favour the same few patterns for every unit.
     subcorpora = sorted(
         unit.iterchildren("{*}subCorpus"),
         key=lambda subcorpus: zlib.crc32(f"{subcorpus.get('name')} {name}".encode()),
     )
-    turns = zip_longest(*(subcorpus.iterchildren("{*}sentence") for subcorpus in subcorpora))
-    return [sentence for sentence in chain.from_iterable(turns) if sentence is not None]
+    unread = [subcorpus.iterchildren("{*}sentence") for subcorpus in subcorpora]
+    yield from islice(roundrobin(*map(usable, unread)), sample)
+    report.skip("sentences outside the sample", sum(1 for _ in chain(*unread)))
 
 
 def _frames(

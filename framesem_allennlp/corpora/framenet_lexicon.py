@@ -11,7 +11,7 @@ from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.lexicon import FrameEntry, Lexeme, LexicalUnit, Lexicon, Relation, Role
 
-_EXAMPLE = re.compile(r"<ex>.*?</ex>", re.DOTALL)
+_EXAMPLE_OR_COMMENT = re.compile(r"<ex>.*?</ex>|<!--.*?-->", re.DOTALL)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _SPACE_BEFORE_PUNCTUATION = re.compile(r" (?=[.,;:](?: |$))")
 
@@ -71,11 +71,12 @@ def _lexemes(unit: Element, path: Path) -> tuple[Lexeme, ...]:
 def _definition(element: Element) -> str:
     """A definition is escaped markup, and not always well formed."""
     markup = element.findtext("{*}definition") or ""
-    text = html.unescape(_TAG.sub("", _EXAMPLE.sub(" ", markup)))
+    text = html.unescape(_TAG.sub("", _EXAMPLE_OR_COMMENT.sub(" ", markup)))
     return _SPACE_BEFORE_PUNCTUATION.sub("", " ".join(text.split()))
 
 
 def _relations(path: Path, frames: dict[str, FrameEntry], report: Report) -> Iterator[Relation]:
+    defined = {name: {role.name for role in frame.roles} for name, frame in frames.items()}
     for kind in read_xml(path, "frameRelations").iterchildren("{*}frameRelationType"):
         for element in kind.iterchildren("{*}frameRelation"):
             parent = required(element, "superFrameName", path)
@@ -84,6 +85,12 @@ def _relations(path: Path, frames: dict[str, FrameEntry], report: Report) -> Ite
                 (required(mapping, "superFEName", path), required(mapping, "subFEName", path))
                 for mapping in element.iterchildren("{*}FERelation")
             )
-            if parent not in frames or child not in frames:
-                report.keep("relations with an undefined frame")
-            yield Relation(required(kind, "name", path), parent, child, roles)
+            # Only a release that was trimmed or edited has these, and the JSON format refuses them.
+            if parent not in defined or child not in defined:
+                report.skip("relations with an undefined frame")
+                continue
+            kept = tuple(
+                pair for pair in roles if pair[0] in defined[parent] and pair[1] in defined[child]
+            )
+            report.skip("role mappings with an undefined role", len(roles) - len(kept))
+            yield Relation(required(kind, "name", path), parent, child, kept)

@@ -13,7 +13,10 @@ Element: TypeAlias = etree._Element
 
 def read_xml(path: Path, root_name: str) -> Element:
     """The root of a file. Search it with `{*}name`, so that the namespace is optional."""
-    parser = etree.XMLParser(remove_comments=True, resolve_entities=False, collect_ids=False)
+    # Dropping the space between elements halves the time.
+    parser = etree.XMLParser(
+        remove_blank_text=True, remove_comments=True, resolve_entities=False, collect_ids=False
+    )
     with open_input(path) as stream, naming_read_errors(str(path)):
         content = stream.read()
     try:
@@ -23,7 +26,7 @@ def read_xml(path: Path, root_name: str) -> Element:
     if (name := etree.QName(root).localname) != root_name:
         raise CorpusError(f"{path} holds <{name}>, where FrameNet's <{root_name}> was expected.")
     # An entity is left unresolved, and the text would silently end at it.
-    if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
+    if root.getroottree().docinfo.doctype:  # type: ignore[union-attr]
         raise CorpusError(f"{path} has a DOCTYPE, which FrameNet's files do not. Remove it.")
     return root
 

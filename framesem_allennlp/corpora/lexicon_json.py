@@ -160,6 +160,7 @@ def _relation(value: object, roles: Mapping[str, set[str]]) -> Relation:
         _defined(_name(fields.get(key), key), roles, "a frame of this lexicon")
         for key in ("parent", "child")
     )
+    parent_role, child_role = f"a role of {parent}", f"a role of {child}"
 
     def pair(item: object) -> tuple[str, str]:
         if not isinstance(item, list) or len(item) != 2:
@@ -167,8 +168,8 @@ def _relation(value: object, roles: Mapping[str, set[str]]) -> Relation:
                 f"Expected the parent's role and the child's, as a list of two, not {shown(item)}."
             )
         return (
-            _defined(_name(item[0], "role"), roles[parent], f"a role of {parent}"),
-            _defined(_name(item[1], "role"), roles[child], f"a role of {child}"),
+            _defined(_name(item[0], "role"), roles[parent], parent_role),
+            _defined(_name(item[1], "role"), roles[child], child_role),
         )
 
     return Relation(_name(fields.get("type"), "type"), parent, child, _items(fields, "roles", pair))
@@ -221,6 +222,9 @@ def _string(fields: dict[str, Any], key: str, default: str) -> str:
 
 
 def _name(value: object, key: str) -> str:
+    # Nearly every one of a large lexicon's 70,000 names passes here, and loading must be quick.
+    if isinstance(value, str) and value.isascii() and value.strip():
+        return value
     if value is None or not (name := _text(value, key)).strip():
         raise LexiconFormatError(f"The {key} is missing or empty.")
     return name
