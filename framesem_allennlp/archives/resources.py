@@ -1,0 +1,140 @@
+"""What a model needs beside its weights: the lexicon, the word vectors and the tagger.
+
+Training makes them from the paths in the config, and writes them to the run's folder. From then
+on they are read from that folder alone, so an archive needs no corpus.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Optional, TypeVar
+from weakref import WeakValueDictionary
+
+from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
+from filelock import FileLock
+
+from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.archives.format import MANIFEST, RESOURCES, write_manifest
+from framesem_allennlp.corpora.lexicon_files import read_lexicon, write_lexicon
+from framesem_allennlp.corpora.report import Report
+from framesem_allennlp.corpora.training_data import read_sentences
+from framesem_allennlp.corpora.vectors import WordVectors
+from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.text.tagger import Tagger
+
+logger = logging.getLogger(__name__)
+
+Stored = TypeVar("Stored")
+
+_LEXICON = "lexicon.json"
+_loaded: WeakValueDictionary[bytes, Any] = WeakValueDictionary()
+
+
+class Resources(FromParams):
+    """
+    # Parameters
+
+    lexicon : A FrameNet release or a JSON lexicon.
+    vectors : A file of fixed word vectors in GloVe's format, if a token feature uses them.
+    max_vectors : How many lines of that file to keep.
+    tagger_data : The corpora and treebanks whose tags train the tagger. With none, there is none.
+    held_out : Corpora whose sentences the tagger must not learn from.
+    english : Whether lexical units are inflected by the rules of English.
+    """
+
+    def __init__(
+        self,
+        serialization_dir: str,
+        lexicon: str,
+        vectors: Optional[str] = None,
+        max_vectors: Optional[int] = None,
+        tagger_data: Optional[list[str]] = None,
+        held_out: Optional[list[str]] = None,
+        english: bool = True,
+    ) -> None:
+        self._folder = Path(serialization_dir)
+        self.english = english
+        self.lexicon = self.stored(
+            _LEXICON, lambda path: write_lexicon(read_lexicon(lexicon), path), read_lexicon
+        )
+        self._vectors = self._tagger = None
+        if vectors:
+            self._vectors = self.stored(
+                "vectors.npy",
+                lambda path: WordVectors.from_text(vectors, max_words=max_vectors).save(path),
+                WordVectors.load,
+            )
+        if tagger_data:
+            self._tagger = self.stored(
+                "tagger.crfsuite.xz",
+                lambda path: Tagger.train(_tagged(tagger_data, held_out or []), path),
+                Tagger.load,
+            )
+        if not (self._folder / MANIFEST).exists():
+            write_manifest(self._folder)
+
+    def stored(
+        self, name: str, make: Callable[[Path], None], load: Callable[[Path], Stored]
+    ) -> Stored:
+        """Loads one file of the archive. In a new run, `make` writes it first."""
+        path = self._folder / RESOURCES / name
+        if not path.exists():
+            if (self._folder / "weights.th").exists():
+                raise ArchiveError(f"It lacks the file {RESOURCES}/{name}.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Of several workers, one makes it. An interrupted run leaves no half of a file.
+            with FileLock(self._folder / f".{RESOURCES}.lock"):
+                if not path.exists():
+                    logger.info("Making %s", path)
+                    unfinished = self._folder / f".{name}"
+                    make(unfinished)
+                    unfinished.replace(path)
+        return _load_once(path, load)
+
+    @property
+    def vectors(self) -> WordVectors:
+        if self._vectors is None:
+            raise ConfigurationError("A token feature needs vectors: set `resources.vectors`.")
+        return self._vectors
+
+    @property
+    def tagger(self) -> Tagger:
+        if self._tagger is None:
+            raise ConfigurationError("A token feature needs tags: set `resources.tagger_data`.")
+        return self._tagger
+
+    def tags(self, tokens: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The predicted tags, or None if there is no tagger."""
+        return None if self._tagger is None else _recent_tags(self._tagger, tokens)
+
+
+def stored_lexicon(serialization_dir: str | None) -> Lexicon | None:
+    """The lexicon of a run or an unpacked archive, if it has been written."""
+    path = Path(serialization_dir or "", RESOURCES, _LEXICON)
+    return _load_once(path, read_lexicon) if serialization_dir and path.exists() else None
+
+
+def _load_once(path: Path, load: Callable[[Path], Stored]) -> Stored:
+    """The stages of a bundle share one copy of each file that they have in common."""
+    digest = hashlib.sha256(path.read_bytes()).digest()
+    value = _loaded.get(digest)
+    if value is None:
+        value = _loaded[digest] = load(path)
+    return value
+
+
+@lru_cache(maxsize=2048)
+def _recent_tags(tagger: Tagger, tokens: tuple[str, ...]) -> tuple[str, ...]:
+    """Each stage in turn asks for the tags of the same batch."""
+    return tagger.tag(tokens)
+
+
+def _tagged(specs: Sequence[str], held_out: Sequence[str]) -> Iterator[Sentence]:
+    for spec in specs:
+        report = Report(f"{spec}, for the tagger")
+        yield from (sentence for _, sentence in read_sentences(spec, report, held_out=held_out))
+        report.log()

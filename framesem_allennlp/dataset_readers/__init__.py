@@ -1,0 +1,1 @@
+"""AllenNLP readers: corpora in, instances out."""

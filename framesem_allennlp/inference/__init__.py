@@ -1,0 +1,1 @@
+"""Functions over segment scores, with no parameters: partition, marginals, Viterbi, costs."""

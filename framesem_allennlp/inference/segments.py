@@ -1,0 +1,82 @@
+"""Between labelled segments and the packed score tensor."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from framesem_allennlp.inference.partition import segment_marginals
+from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.inference.viterbi import viterbi
+
+NULL = 0
+"""The label of a segment that fills no role."""
+
+FORBIDDEN = -1
+"""In place of a label, for a span that no gold segmentation uses."""
+
+
+class Segment(NamedTuple):
+    start: int
+    end: int
+    label: int
+    probability: float = 1.0
+
+
+class GoldSegments:
+    """What the gold arguments of each row say about each span.
+
+    The model cannot produce overlapping or over-wide segments, so here a segment that overlaps an
+    earlier one is left out, and one that is too wide is cut into pieces with the same label.
+    """
+
+    def __init__(self, segments: Sequence[Iterable[Segment]], layout: SpanLayout) -> None:
+        # Shapes: (rows, tokens + 1), shifted by one so that their running sums count prefixes
+        covered = np.zeros((len(segments), int(layout.lengths.max()) + 1), dtype=np.int64)
+        begins = np.zeros_like(covered)
+        spans, labels = [], []
+        for row, row_segments in enumerate(segments):
+            for start, end, label, _ in row_segments:
+                if covered[row, start + 1 : end + 1].any():
+                    continue
+                covered[row, start + 1 : end + 1] = 1
+                for piece in range(start, end, layout.max_width):
+                    begins[row, piece + 1] = 1
+                    spans.append(layout.index(row, piece, min(piece + layout.max_width, end)))
+                    labels.append(label)
+
+        self.labels = np.where(_count_in_spans(covered, layout) == 0, NULL, FORBIDDEN)
+        """(spans,): a role, NULL for any span in a gap between arguments, or FORBIDDEN."""
+        self.labels[spans] = labels
+        self.arguments_begun = _count_in_spans(begins, layout)
+        """(spans,): how many gold arguments have their first token in the span."""
+
+
+def best_segments(
+    scores: torch.Tensor, layout: SpanLayout, *, temperature: float = 1.0
+) -> list[list[Segment]]:
+    """Each row's segments other than NULL (Eq. 2), with their marginal probabilities.
+
+    `scores` has the shape (spans, labels). The temperature changes only the probabilities.
+    """
+    chosen = viterbi(scores.amax(dim=-1), layout)
+    labels = scores[chosen].argmax(dim=-1).cpu().numpy()
+    chosen, labels = chosen[labels != NULL], labels[labels != NULL]
+    probabilities = segment_marginals(scores / temperature, layout)[chosen, labels]
+    segments: list[list[Segment]] = [[] for _ in layout.lengths]
+    for row, start, end, label, probability in zip(
+        layout.rows[chosen].tolist(),
+        layout.starts[chosen].tolist(),
+        layout.ends[chosen].tolist(),
+        labels.tolist(),
+        probabilities.clamp(max=1.0).tolist(),
+        strict=True,
+    ):
+        segments[row].append(Segment(start, end, label, probability))
+    return [sorted(row_segments) for row_segments in segments]
+
+
+def _count_in_spans(marks: np.ndarray, layout: SpanLayout) -> np.ndarray:
+    running = marks.cumsum(axis=1)
+    return running[layout.rows, layout.ends] - running[layout.rows, layout.starts]

@@ -1,0 +1,46 @@
+"""Where each span of a batch lies in a packed tensor."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+
+class SpanLayout:
+    """All spans of up to `max_width` tokens, with no padding: by row, then width, then start.
+
+    A row is one pass over a sentence. Its spans of one width are adjacent, so each step of the
+    span LSTM reads and writes one block of memory, and the first rows are a prefix of the whole.
+    """
+
+    def __init__(self, lengths: Sequence[int] | np.ndarray, max_width: int) -> None:
+        # Shape: (rows,)
+        self.lengths = np.asarray(lengths, dtype=np.int64)
+        self.max_width = min(max_width, int(self.lengths.max()))
+        # Shape: (rows, max_width)
+        counts = np.maximum(self.lengths[:, None] - np.arange(self.max_width), 0)
+        ends = counts.cumsum().reshape(counts.shape)
+        # Shape: (rows, max_width). The index of the span of each width that starts at token 0.
+        self.blocks = ends - counts
+        # Shape: (rows + 1,)
+        self.row_offsets = np.append(self.blocks[:, 0], ends[-1, -1])
+        self.size = int(ends[-1, -1])
+
+        block = np.repeat(np.arange(counts.size), counts.ravel())
+        # Shapes: (spans,)
+        self.rows = block // self.max_width
+        self.widths = block % self.max_width + 1
+        self.starts = np.arange(self.size) - self.blocks.ravel()[block]
+        self.ends = self.starts + self.widths
+
+    def index(self, row: int, start: int, end: int) -> int:
+        return int(self.blocks[row, end - start - 1]) + start
+
+    def first_rows(self, count: int) -> "SpanLayout":
+        if count == len(self.lengths):
+            return self
+        return SpanLayout(self.lengths[:count], self.max_width)
+
+    def pack(self, padded: torch.Tensor) -> torch.Tensor:
+        """(rows, max_width, tokens, ...), by width and start, to (spans, ...)."""
+        return padded[self.rows, self.widths - 1, self.starts]

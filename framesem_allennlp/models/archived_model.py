@@ -1,0 +1,30 @@
+"""The base of every model that an archive of ours can hold."""
+
+from pathlib import Path
+from typing import Any
+
+from allennlp.models import Model
+from overrides import overrides
+
+from framesem_allennlp.archives.format import check_manifest
+from framesem_allennlp.lexicon import Lexicon
+
+
+class ArchivedModel(Model):
+    default_predictor = "framesem"
+    lexicon: Lexicon
+
+    @classmethod
+    @overrides(check_signature=False)
+    def _load(cls, config: Any, serialization_dir: Any, *arguments: Any) -> Model:  # type: ignore[override]
+        check_manifest(Path(serialization_dir))
+        return super()._load(config, serialization_dir, *arguments)
+
+    @overrides(check_signature=False)
+    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
+        """For `evaluate --predictions-output-file`: frames as JSON, with spans in tokens."""
+        frames = [
+            [frame.to_json() for frame in sentence.frames]
+            for sentence in output_dict.pop("predicted", ())
+        ]
+        return {**output_dict, "frames": frames}

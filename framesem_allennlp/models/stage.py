@@ -1,0 +1,90 @@
+"""What the models of all three stages have in common."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+import torch
+from allennlp.common import Lazy
+from allennlp.data import Vocabulary
+from overrides import overrides
+
+from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.archives.resources import Resources
+from framesem_allennlp.models.archived_model import ArchivedModel
+from framesem_allennlp.nn.allocator import reuse_freed_memory
+from framesem_allennlp.text.windows import annotate_in_windows
+from framesem_allennlp.training.metrics import FrameMetrics
+
+TARGETS, FRAMES, ARGUMENTS = STAGES = ("targets", "frames", "arguments")
+
+WINDOW = 200
+"""Longer sentences are annotated in windows. No sentence of FrameNet's full text is as long."""
+
+Scores = TypeVar("Scores")
+
+
+class Stage(ArchivedModel, Generic[Scores]):
+    """A model that adds one layer of annotation. Scoring, loss and decoding stay apart."""
+
+    stage: ClassVar[str]
+    metric_names: ClassVar[tuple[str, ...]]
+    batch_tokens: ClassVar[int] = 2000
+    """The size of a batch in `annotate`, padding included."""
+
+    def __init__(
+        self, vocab: Vocabulary, resources: Lazy[Resources], serialization_dir: str
+    ) -> None:
+        super().__init__(vocab, serialization_dir=serialization_dir)
+        self.resources = resources.construct(serialization_dir=serialization_dir)
+        self.lexicon = self.resources.lexicon
+        self._metrics = FrameMetrics(self.lexicon, self.metric_names)
+
+    def score(self, sentences: Sequence[Sentence]) -> Scores:
+        """Reads only what earlier stages give, never this stage's gold."""
+        raise NotImplementedError
+
+    def loss(self, scores: Scores, sentences: Sequence[Sentence]) -> torch.Tensor:
+        raise NotImplementedError
+
+    def decode(self, scores: Scores, sentences: Sequence[Sentence]) -> list[Sentence]:
+        raise NotImplementedError
+
+    @overrides(check_signature=False)
+    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:  # type: ignore[override]
+        """The loss on gold sentences. Outside training, also the predictions and the metrics."""
+        reuse_freed_memory()
+        scores = self.score(sentences)
+        output: dict[str, Any] = {"loss": self.loss(scores, sentences)}
+        if not self.training:
+            output["predicted"] = self.decode(scores, sentences)
+            self._metrics.add(sentences, output["predicted"])
+        return output
+
+    @overrides
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return self._metrics.get_metric(reset)
+
+    def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Adds this stage's layer to any number of sentences of any length."""
+        with torch.no_grad():
+            return annotate_in_windows(self._annotate_in_batches, list(sentences), size=WINDOW)
+
+    def _annotate_in_batches(self, sentences: list[Sentence]) -> list[Sentence]:
+        annotated = list(sentences)
+        for numbers in self._batches(sentences):
+            batch = [sentences[number] for number in numbers]
+            for number, result in zip(numbers, self.decode(self.score(batch), batch), strict=True):
+                annotated[number] = result
+        return annotated
+
+    def _batches(self, sentences: Sequence[Sentence]) -> Iterator[list[int]]:
+        # A sentence known to have no target leaves nothing to do.
+        numbers = [number for number, sentence in enumerate(sentences) if sentence.frames != ()]
+        batch: list[int] = []
+        for number in sorted(numbers, key=lambda number: len(sentences[number].tokens)):
+            if batch and (len(batch) + 1) * len(sentences[number].tokens) > self.batch_tokens:
+                yield batch
+                batch = []
+            batch.append(number)
+        if batch:
+            yield batch

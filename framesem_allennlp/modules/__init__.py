@@ -1,0 +1,1 @@
+"""The configurable parts of the models."""

@@ -1,0 +1,133 @@
+"""The score of every span for every role of its target's frame (sections 3.2 and 3.3)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from allennlp.common import FromParams
+from allennlp.data import Vocabulary
+
+from framesem_allennlp.annotations import Frame
+from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS
+from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.modules.span_encoder import Encoding
+from framesem_allennlp.modules.target_rows import TargetRows
+from framesem_allennlp.nn.embeddings import UNKNOWN, drop_ids, small_embedding
+from framesem_allennlp.nn.linear import TallLinear
+from framesem_allennlp.nn.segment_scorer import score_segments
+from framesem_allennlp.nn.target_lstm import TargetLstm
+
+_WIDTH_BIN_EDGES = np.array([2, 3, 4, 5, 6, 8, 11, 16])
+_BEFORE, _AFTER, _WITHIN, _OVERLAPPING = _POSITIONS = range(4)
+
+
+class RoleScorer(torch.nn.Module, FromParams):
+    """Label 0 is NULL, and label i is the frame's i-th role.
+
+    # Parameters
+
+    frame_size, unit_size, role_size : The sizes of v_f, v_l and v_y.
+    target_size : The size of v_t.
+    hidden_size : The rows of W_1.
+    unit_dropout : The chance that a lexical unit is unknown in training.
+    dropout : On the representation of the target and frame.
+    """
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        lexicon: Lexicon,
+        token_size: int,
+        span_size: int,
+        frame_size: int,
+        unit_size: int,
+        role_size: int,
+        target_size: int,
+        hidden_size: int,
+        unit_dropout: float = 0.0,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        entries = list(lexicon.frames.values())
+        self._frame_ids = {entry.name: id_ for id_, entry in enumerate(entries)}
+        self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
+        self._unit_dropout = unit_dropout
+        # Roles of one name share a vector across frames. Row 0 is NULL's.
+        names = sorted({role.name for entry in entries for role in entry.roles})
+        role_ids = {name: id_ for id_, name in enumerate(names, start=1)}
+        # Shape: (frames,)
+        self._label_counts = np.array([1 + len(entry.roles) for entry in entries])
+        # Shapes: (frames, labels)
+        self._role_ids = np.zeros((len(entries), self._label_counts.max()), dtype=np.int64)
+        self._is_core = np.zeros_like(self._role_ids)
+        for frame_id, entry in enumerate(entries):
+            for label, role in enumerate(entry.roles, start=1):
+                self._role_ids[frame_id, label] = role_ids[role.name]
+                self._is_core[frame_id, label] = role.core
+
+        self.frames = small_embedding(len(entries), frame_size)
+        self.units = small_embedding(len(self._unit_ids), unit_size)
+        self.roles = small_embedding(1 + len(names), role_size, deviation=0.3)
+        self.coreness = small_embedding(2, role_size, deviation=0.3)
+        self.target_lstm = TargetLstm(token_size, target_size)
+        self.dropout = torch.nn.Dropout(dropout)
+        # The blocks of W_1. A block times a one-hot feature is an embedding.
+        self.from_span = TallLinear(span_size, hidden_size, bias=False)
+        self.from_width = small_embedding(len(_WIDTH_BIN_EDGES) + 1, hidden_size)
+        self.from_position = small_embedding(len(_POSITIONS), hidden_size)
+        self.from_role = TallLinear(role_size, hidden_size, bias=False)
+        self.from_target = torch.nn.Linear(frame_size + unit_size + target_size, hidden_size)
+        self.output = torch.nn.Parameter(torch.randn(hidden_size) * hidden_size**-0.5)
+
+    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
+        """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
+        device, count = encoding.spans.device, rows.framed
+        frames: Sequence[Frame] = rows.frames[:count]
+        frame_ids = np.array([self._frame_ids[frame.frame or ""] for frame in frames])
+        unit_ids = torch.tensor(
+            [self._unit_ids.get(frame.lexical_unit or "", UNKNOWN) for frame in frames],
+            device=device,
+        )
+        if self.training:
+            unit_ids = drop_ids(unit_ids, self._unit_dropout)
+        in_context = self.target_lstm(
+            encoding.tokens, np.arange(count), rows.extents[:count], rows.lengths[:count]
+        )
+        frame_vectors = self.frames(torch.from_numpy(frame_ids).to(device))
+        # v_{f,l,t}. Shape: (rows, frame_size + unit_size + target_size)
+        target = torch.cat([frame_vectors, self.units(unit_ids), in_context], dim=-1)
+
+        label_counts = self._label_counts[frame_ids]
+        role_ids, is_core = (
+            torch.from_numpy(table[frame_ids, : label_counts.max()]).to(device)
+            for table in (self._role_ids, self._is_core)
+        )
+        # Shape: (rows, labels, hidden_size)
+        labels = self.from_role(self.roles(role_ids) + self.coreness(is_core))
+        labels = labels + self.from_target(self.dropout(target)).unsqueeze(1)
+
+        # Shape: (width bins x positions, hidden_size)
+        features = (self.from_width.weight.unsqueeze(1) + self.from_position.weight).flatten(0, 1)
+        feature_ids = torch.from_numpy(_width_and_position(layout, rows.extents)).to(device)
+        # Shape: (spans, hidden_size)
+        spans = features.index_select(0, feature_ids)
+        spans += self.from_span(
+            encoding.spans[: layout.size] if count < len(rows.frames) else encoding.spans
+        )
+        return score_segments(spans, labels, self.output, layout, label_counts)
+
+
+def _width_and_position(layout: SpanLayout, extents: np.ndarray) -> np.ndarray:
+    """The two features mu of Eq. 6, as one id for each span."""
+    target_start, target_end = extents[layout.rows].T
+    position = np.select(
+        [
+            layout.ends <= target_start,
+            layout.starts >= target_end,
+            (layout.starts >= target_start) & (layout.ends <= target_end),
+        ],
+        [_BEFORE, _AFTER, _WITHIN],
+        _OVERLAPPING,
+    )
+    return np.digitize(layout.widths, _WIDTH_BIN_EDGES) * len(_POSITIONS) + position

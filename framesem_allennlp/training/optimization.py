@@ -1,0 +1,46 @@
+"""The optimizer and the learning rate schedule of our configs."""
+
+from typing import Any, Optional
+
+import torch
+from allennlp.training.learning_rate_schedulers import LearningRateScheduler, PolynomialDecay
+from allennlp.training.optimizers import Optimizer, make_parameter_groups
+from overrides import overrides
+
+
+@Optimizer.register("framesem_adam")
+class FusedAdam(Optimizer, torch.optim.AdamW):
+    """Adam in one pass over memory, with decoupled weight decay. AllenNLP's has no `fused`."""
+
+    def __init__(
+        self,
+        model_parameters: list[tuple[str, torch.nn.Parameter]],
+        parameter_groups: Optional[list[tuple[list[str], dict[str, Any]]]] = None,
+        lr: float = 0.001,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
+    ) -> None:
+        groups = make_parameter_groups(model_parameters, parameter_groups)
+        super().__init__(groups, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, fused=True)
+
+
+@LearningRateScheduler.register("framesem_hold_then_decay")
+class HoldThenDecay(PolynomialDecay):
+    """Keeps the learning rate, then takes it to zero over the last `decay_fraction` of the run."""
+
+    def __init__(
+        self,
+        optimizer: torch.optim.Optimizer,
+        num_epochs: int,
+        num_steps_per_epoch: int,
+        decay_fraction: float = 0.5,
+    ) -> None:
+        self.decay_fraction = decay_fraction
+        super().__init__(optimizer, num_epochs, num_steps_per_epoch)
+
+    @overrides
+    def get_values(self) -> list[float]:
+        left = max(0.0, 1 - self.steps / self.total_steps)
+        factor = 1.0 if left >= self.decay_fraction else left / self.decay_fraction
+        return [factor * rate for rate in self.base_values]

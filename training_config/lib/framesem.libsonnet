@@ -1,0 +1,185 @@
+// What every config shares. A config changes the hidden `settings`, and the rest follows:
+//
+//     (import 'scaffold.jsonnet') { settings+: { seed: 2, release: 'data/fndata-1.7' } }
+//
+// docs/training.md lists the settings.
+local optional(condition, value) = if condition then value else {};
+
+local experiment = {
+  local settings = self.settings,
+  settings:: {
+    seed: 1,
+
+    release: 'data/fndata-1.5',
+    lexicon: self.release,
+    train: self.release + '@train',
+    dev: self.release + '@dev',
+    held_out: [self.dev, self.release + '@test'],
+    english: true,
+
+    vectors: 'data/glove.6B.50d.txt',
+    max_vectors: null,
+    treebanks: ['data/treebanks/wsj-sample', 'data/treebanks/mctb'],
+    train_trees: [path + '@train_trees' for path in self.treebanks],
+    tagger_data: [self.train] + self.train_trees,
+
+    exemplars_per_batch: 0,
+    exemplars_per_unit: null,
+    exemplar_epochs: null,
+
+    word_size: 60,
+    word_min_count: 1,
+    singleton_dropout: 0.5,
+    word_dropout: 0.1,
+    tag_size: 16,
+    tag_dropout: 0.05,
+    ending_size: 0,
+
+    token_size: 64,
+    token_layers: 1,
+    dropout: 0.2,
+
+    epochs: 16,
+    batch_size: 16,
+    learning_rate: 0.003,
+    decay_fraction: 0.5,
+    betas: [0.9, 0.999],
+    weight_decay: 0.0,
+    cuda_device: -1,
+  },
+
+  local reader = { type: 'framesem', lexicon: settings.lexicon, english: settings.english },
+  helper_reader:: $.dataset_reader { max_tokens: 60 },
+  token_encoder:: {
+    type: 'framesem_bilstm',
+    hidden_size: settings.token_size,
+    num_layers: settings.token_layers,
+    dropout: settings.dropout,
+  },
+
+  random_seed: settings.seed,
+  numpy_seed: settings.seed,
+  pytorch_seed: settings.seed,
+
+  train_data_path: settings.train,
+  validation_data_path: settings.dev,
+  dataset_reader: reader { held_out: settings.held_out },
+  validation_dataset_reader: reader,
+  data_loader: {
+    type: 'framesem',
+    batch_size: settings.batch_size,
+    shuffle: true,
+    helpers: optional(settings.exemplars_per_batch > 0, {
+      exemplars: {
+        reader: $.helper_reader { exemplars_per_unit: settings.exemplars_per_unit },
+        data_path: settings.release + '@exemplars',
+        per_batch: settings.exemplars_per_batch,
+        epochs: settings.exemplar_epochs,
+      },
+    }),
+  },
+  validation_data_loader: { type: 'framesem', batch_size: 4 },
+
+  datasets_for_vocab_creation: ['train'],
+  vocabulary: { min_count: { words: settings.word_min_count, repeated_words: settings.word_min_count + 1 } },
+  include_in_archive: ['framesem.json', 'resources'],
+
+  model: {
+    resources: {
+      lexicon: settings.lexicon,
+      vectors: settings.vectors,
+      max_vectors: settings.max_vectors,
+      tagger_data: settings.tagger_data,
+      held_out: settings.held_out,
+      english: settings.english,
+    },
+    token_features: {
+      learned: {
+        type: 'learned_words',
+        size: settings.word_size,
+        singleton_dropout: settings.singleton_dropout,
+        dropout: settings.word_dropout,
+      },
+    } + optional(settings.vectors != null, {
+      fixed: { type: 'fixed_words' },
+    }) + optional(settings.tagger_data != [], {
+      tags: { type: 'predicted_tags', size: settings.tag_size, dropout: settings.tag_dropout },
+    }) + optional(settings.ending_size > 0, {
+      endings: { type: 'endings', size: settings.ending_size },
+    }),
+  },
+
+  trainer: {
+    num_epochs: settings.epochs,
+    cuda_device: settings.cuda_device,
+    grad_norm: 5.0,
+    optimizer: {
+      type: 'framesem_adam',
+      lr: settings.learning_rate,
+      betas: settings.betas,
+      weight_decay: settings.weight_decay,
+    },
+    learning_rate_scheduler: { type: 'framesem_hold_then_decay', decay_fraction: settings.decay_fraction },
+    checkpointer: { keep_most_recent_by_count: 1 },
+    callbacks: [{ type: 'tensorboard', should_log_parameter_statistics: false, should_log_learning_rate: true }],
+    run_confidence_checks: false,
+  },
+};
+
+{
+  // Argument identification: the SegRNN of sections 3 and 5.
+  segrnn: experiment {
+    local settings = self.settings,
+    local config = self,
+    local has_scaffold = settings.scaffold_weight != null,
+    local has_trees = has_scaffold && settings.treebanks != [],
+    settings+: {
+      distance: { type: 'embedded', size: 8 },
+      span_size: 64,
+      max_width: 20,
+      target_size: 64,
+      frame_size: 100,
+      unit_size: 64,
+      unit_dropout: 0.3,
+      role_size: 50,
+      hidden_size: 128,
+      recall_cost: 2,
+      cost: { type: 'softmax_margin', recall_cost: settings.recall_cost },
+      temperature: 1.0,
+
+      scaffold_weight: null,
+      trees_per_batch: 8,
+      dev_trees: [self.treebanks[0] + '@dev_trees'],
+    },
+
+    dataset_reader+: { per_target: true },
+    validation_data_path: if has_trees then [settings.dev] + settings.dev_trees else settings.dev,
+    data_loader+: {
+      helpers+: optional(has_trees, {
+        trees: { reader: config.helper_reader, data_path: settings.train_trees, per_batch: settings.trees_per_batch },
+      }),
+    },
+    model+: {
+      type: 'framesem_segrnn',
+      encoder: {
+        distance: settings.distance,
+        token_encoder: config.token_encoder,
+        hidden_size: settings.span_size,
+        max_width: settings.max_width,
+        dropout: settings.dropout,
+      },
+      scorer: {
+        frame_size: settings.frame_size,
+        unit_size: settings.unit_size,
+        role_size: settings.role_size,
+        target_size: settings.target_size,
+        hidden_size: settings.hidden_size,
+        unit_dropout: settings.unit_dropout,
+        dropout: settings.dropout,
+      },
+      cost: settings.cost,
+      temperature: settings.temperature,
+    } + optional(has_scaffold, { scaffold: { weight: settings.scaffold_weight } }),
+    trainer+: { validation_metric: '+arguments_f1' },
+  },
+}
