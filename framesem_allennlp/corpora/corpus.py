@@ -1,5 +1,6 @@
 """A corpus by its spec: `RELEASE@SPLIT`, a full-text XML file, or a JSONL file of records."""
 
+import os
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -61,7 +62,7 @@ def held_out_corpora(spec: str | Path) -> list[str]:
 
 def split_spec(spec: str | Path) -> tuple[Path, str | None]:
     """The path and the split, if any. An `@` in the name of a file or folder is no split."""
-    whole = Path(spec).expanduser()
+    whole = Path(os.path.expanduser(spec))
     name, at, split = whole.name.rpartition("@")
     if not at or whole.exists():
         return whole, None

@@ -1,7 +1,7 @@
 """FrameNet's exemplars: the sentences that illustrate each lexical unit, in `lu/`."""
 
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,13 +17,14 @@ from framesem_allennlp.corpora.framenet_sentences import (
 )
 from framesem_allennlp.corpora.framenet_xml import Element, read_xml, required
 from framesem_allennlp.corpora.report import Report
+from framesem_allennlp.corpora.text_set import TextSet
 
 
 def read_exemplars(
     path: Path,
     report: Report,
     *,
-    held_out: Container[str],
+    held_out: TextSet,
     sample: int | None = None,
     max_tokens: int | None = None,
 ) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from framesem_allennlp.annotations import Record
 from framesem_allennlp.corpora.corpus import read_corpus
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.text_set import TextSet
@@ -14,8 +15,14 @@ class HeldOut(TextSet):
     def of(cls, specs: Iterable[str]) -> "HeldOut":
         """The text of every record in these corpora, and each sentence that a record marks."""
         return cls(
-            record.text[start:end]
+            text
             for spec in dict.fromkeys(specs)
             for record in read_corpus(spec, Report(spec))
-            for start, end in [(0, len(record.text)), *(record.sentences or ())]
+            for text in _texts(record)
         )
+
+
+def _texts(record: Record) -> list[str]:
+    sentences = record.sentences or ()
+    parts = [record.text[start:end] for start, end in sentences] if len(sentences) > 1 else []
+    return [record.text, *parts]

@@ -1,6 +1,7 @@
 """Lexicons on disk: a FrameNet release, or a JSON file."""
 
 import json
+import os
 from pathlib import Path
 
 from framesem_allennlp.corpora.json_values import parse_json
@@ -12,7 +13,7 @@ from framesem_allennlp.lexicon import Lexicon
 
 
 def read_lexicon(path: str | Path, report: Report | None = None) -> Lexicon:
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))
     counts = report or Report(str(path))
     if path.is_file() or format_suffix(path) == ".json":
         lexicon = _read_json(path)

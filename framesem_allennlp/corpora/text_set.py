@@ -7,44 +7,38 @@ from collections.abc import Iterable
 from framesem_allennlp.corpora.penn import unescape
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
-# A shared start or end of this many letters, about eight words, is no accident.
-_OVERLAP = 40
+# About five words.
+_STRETCH = 24
 
 
 class TextSet:
     """Compares letters and digits alone, so case, spacing, quotes and escapes do not matter.
 
-    Corpora also split sentences differently. So a long text is a member too if it is the start or
-    the end of a member, or has a member as its own start or end.
+    Corpora also split sentences differently and mend typos. So a text counts as a member too if
+    most of its stretches of 24 letters occur in the members.
     """
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
-        self._keys = {_key(text) for text in texts}
-        self._by_start: dict[str, list[str]] = {}
-        self._by_end: dict[str, list[str]] = {}
-        for key in self._keys:
-            if len(key) >= _OVERLAP:
-                self._by_start.setdefault(key[:_OVERLAP], []).append(key)
-                self._by_end.setdefault(key[-_OVERLAP:], []).append(key)
+        keys = [_key(text) for text in texts]
+        self._keys = frozenset(keys)
+        running = "".join(keys)
+        self._stretches = frozenset(
+            running[start : start + _STRETCH] for start in range(len(running) - _STRETCH + 1)
+        )
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def __contains__(self, text: object) -> bool:
-        if not isinstance(text, str):
-            raise TypeError(f"Expected a sentence as one string, not {type(text).__name__}.")
+    def __contains__(self, text: str) -> bool:
         key = _key(text)
-        return (
-            key in self._keys
-            or any(
-                key.startswith(member) or member.startswith(key)
-                for member in self._by_start.get(key[:_OVERLAP], ())
-            )
-            or any(
-                key.endswith(member) or member.endswith(key)
-                for member in self._by_end.get(key[-_OVERLAP:], ())
-            )
-        )
+        if key in self._keys:
+            return True
+        last = len(key) - _STRETCH
+        if last < 0:
+            return False
+        starts = [*range(0, last, _STRETCH), last]
+        found = sum(key[start : start + _STRETCH] in self._stretches for start in starts)
+        return 2 * found > len(starts)
 
 
 def _key(text: str) -> str:
