@@ -1,3 +1,43 @@
-"""A FrameNet frame-semantic parser."""
+"""A FrameNet frame-semantic parser.
+
+The names in `__all__` are the public Python interface. Every submodule is internal.
+"""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from framesem_allennlp.annotations import Argument, Frame
+from framesem_allennlp.errors import ArchiveError, FramesemError, RecordError
+
+if TYPE_CHECKING:
+    from framesem_allennlp.pipeline.parse import Parse
+    from framesem_allennlp.pipeline.parser import Parser
 
 __version__ = "0.1.0"
+__all__ = [
+    "ArchiveError",
+    "Argument",
+    "Frame",
+    "FramesemError",
+    "Parse",
+    "Parser",
+    "RecordError",
+    "load",
+]
+
+
+def load(model: str | os.PathLike[str] = "fast") -> "Parser":
+    """A parser for a shipped model's name, or for the path of a model archive."""
+    from framesem_allennlp import plugin  # noqa: F401  (registers the components)
+    from framesem_allennlp.pipeline.models import load_model
+    from framesem_allennlp.pipeline.parser import Parser
+
+    return Parser(load_model(model))
+
+
+def __getattr__(name: str) -> Any:
+    # `Parser` needs torch and AllenNLP, which importing the package must not load.
+    if name in ("Parse", "Parser"):
+        return getattr(import_module(f"{__name__}.pipeline.{name.lower()}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""What a model needs beside its weights: the lexicon, the word vectors and the tagger.
+"""What a model needs beside its weights: the lexicon and its forms, word vectors and a tagger.
 
 Training makes them from the paths in the config, and writes them to the run's folder. From then
 on they are read from that folder alone, so an archive needs no corpus.
@@ -6,7 +6,7 @@ on they are read from that folder alone, so an archive needs no corpus.
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Optional, TypeVar
@@ -23,6 +23,7 @@ from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.training_data import read_sentences
 from framesem_allennlp.corpora.vectors import WordVectors
 from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.features.target_index import TargetIndex
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.text.tagger import Tagger
 
@@ -58,18 +59,18 @@ class Resources(FromParams):
     ) -> None:
         self._folder = Path(serialization_dir)
         self.english = english
-        self.lexicon = self.stored(
+        self.lexicon = self._stored(
             _LEXICON, lambda path: write_lexicon(read_lexicon(lexicon), path), read_lexicon
         )
         self._vectors = self._tagger = None
         if vectors:
-            self._vectors = self.stored(
+            self._vectors = self._stored(
                 "vectors.npy",
                 lambda path: WordVectors.from_text(vectors, max_words=max_vectors).save(path),
                 WordVectors.load,
             )
         if tagger_data:
-            self._tagger = self.stored(
+            self._tagger = self._stored(
                 "tagger.crfsuite.xz",
                 lambda path: Tagger.train(_tagged(tagger_data, held_out or []), path),
                 Tagger.load,
@@ -77,7 +78,7 @@ class Resources(FromParams):
         if not (self._folder / MANIFEST).exists():
             write_manifest(self._folder)
 
-    def stored(
+    def _stored(
         self, name: str, make: Callable[[Path], None], load: Callable[[Path], Stored]
     ) -> Stored:
         """Loads one file of the archive. In a new run, `make` writes it first."""
@@ -94,6 +95,14 @@ class Resources(FromParams):
                     make(unfinished)
                     unfinished.replace(path)
         return _load_once(path, load)
+
+    def target_index(self, patterns: Iterable[str]) -> TargetIndex:
+        """The written forms of the lexicon's units and of the training targets."""
+        return self._stored(
+            "target_index.json",
+            lambda path: TargetIndex.build(self.lexicon, patterns, inflect=self.english).save(path),
+            TargetIndex.load,
+        )
 
     @property
     def vectors(self) -> WordVectors:

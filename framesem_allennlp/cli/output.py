@@ -30,13 +30,18 @@ def open_output(path: Path | None, inputs: Sequence[Path]) -> Iterator[TextIO]:
         yield sys.stdout
         sys.stdout.flush()
         return
-    _refuse_inputs(_status(path), f"The output {path}", inputs)
-    _refuse_corpus_file(path, inputs)
-    _check_writable(path)
+    check_output(path, inputs)
     file = _LateFile(path)
     with io.TextIOWrapper(file, encoding="utf-8", errors=_ERRORS, newline="") as stream:
         yield stream
         file.write(b"")
+
+
+def check_output(path: Path, inputs: Sequence[Path]) -> None:
+    """Raises FramesemError if the path cannot be written, or writing it would harm an input."""
+    _refuse_inputs(_status(path), f"The output {path}", inputs)
+    _refuse_corpus_file(path, inputs)
+    _check_writable(path)
 
 
 def use_utf8(stream: TextIO) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,6 +87,14 @@ class TargetIndex:
         """Writes JSON. The same index always gives the same bytes."""
         saved = {"format": _FORMAT, "inflect": self.inflect, "forms": self._forms}
         Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
+
+    def only(self, is_kept: Callable[[str], bool]) -> "TargetIndex":
+        """The index of some of these units."""
+        forms = {
+            form: {unit: gaps for unit, gaps in units.items() if is_kept(unit)}
+            for form, units in self._forms.items()
+        }
+        return TargetIndex(forms, inflect=self.inflect)
 
     def candidates(self, tokens: Sequence[str]) -> list[Candidate]:
         """Every (target, unit) that the words allow, overlapping or not, from left to right."""

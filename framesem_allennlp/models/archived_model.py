@@ -14,6 +14,10 @@ class ArchivedModel(Model):
     default_predictor = "framesem"
     lexicon: Lexicon
 
+    def stages(self) -> dict[str, Any]:
+        """The `Stage` models that it holds, by name, in the order in which they run."""
+        raise NotImplementedError
+
     @classmethod
     @overrides(check_signature=False)
     def _load(cls, config: Any, serialization_dir: Any, *arguments: Any) -> Model:  # type: ignore[override]

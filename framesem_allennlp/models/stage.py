@@ -1,6 +1,7 @@
 """What the models of all three stages have in common."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
 import torch
@@ -8,10 +9,14 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from overrides import overrides
 
-from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.archives.resources import Resources
+from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS, TARGET_PATTERNS
+from framesem_allennlp.features.unit_names import guess_unit, unit_suffix
+from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.models.archived_model import ArchivedModel
 from framesem_allennlp.nn.allocator import reuse_freed_memory
+from framesem_allennlp.nn.embeddings import UNKNOWN
 from framesem_allennlp.text.windows import annotate_in_windows
 from framesem_allennlp.training.metrics import FrameMetrics
 
@@ -37,6 +42,8 @@ class Stage(ArchivedModel, Generic[Scores]):
         super().__init__(vocab, serialization_dir=serialization_dir)
         self.resources = resources.construct(serialization_dir=serialization_dir)
         self.lexicon = self.resources.lexicon
+        patterns = vocab.get_token_to_index_vocabulary(TARGET_PATTERNS)
+        self.index = self.resources.target_index(islice(patterns, UNKNOWN + 1, None))
         self._metrics = FrameMetrics(self.lexicon, self.metric_names)
 
     def score(self, sentences: Sequence[Sentence]) -> Scores:
@@ -64,10 +71,36 @@ class Stage(ArchivedModel, Generic[Scores]):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._metrics.get_metric(reset)
 
+    @overrides
+    def stages(self) -> dict[str, Any]:
+        return {self.stage: self}
+
+    def restrict_to(self, lexicon: Lexicon) -> None:
+        """Predicts only what another model's lexicon has, to feed that model's stages."""
+        self.lexicon = lexicon
+
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Adds this stage's layer to any number of sentences of any length."""
         with torch.no_grad():
             return annotate_in_windows(self._annotate_in_batches, list(sentences), size=WINDOW)
+
+    def name_unit(self, tokens: tuple[str, ...], frame: Frame) -> str:
+        """The likeliest lexical unit of a target that was given without one."""
+        tags = self.resources.tags(tokens)
+        units = self.index.units_of(tokens, frame.target)
+        if not units:
+            return guess_unit(tokens, tags, frame.target, inflect=self.resources.english)
+        suffix = unit_suffix(tags[frame.target[0][0]]) if tags else None
+        # The vocabulary is in order of frequency.
+        ranks = self.vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
+
+        def unlikeliness(unit: str) -> tuple[int, ...]:
+            frames = self.lexicon.frames_of(unit)
+            misses_frame = not frames if frame.frame is None else frame.frame not in frames
+            misses_tag = split_unit_name(unit)[1] != suffix
+            return misses_frame, misses_tag, ranks.get(unit, len(ranks)), len(unit)
+
+        return min(units, key=unlikeliness)
 
     def _annotate_in_batches(self, sentences: list[Sentence]) -> list[Sentence]:
         annotated = list(sentences)

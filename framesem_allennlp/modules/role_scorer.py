@@ -77,7 +77,7 @@ class RoleScorer(torch.nn.Module, FromParams):
         self.from_width = small_embedding(len(_WIDTH_BIN_EDGES) + 1, hidden_size)
         self.from_position = small_embedding(len(_POSITIONS), hidden_size)
         self.from_role = TallLinear(role_size, hidden_size, bias=False)
-        self.from_target = torch.nn.Linear(frame_size + unit_size + target_size, hidden_size)
+        self.from_target = TallLinear(frame_size + unit_size + target_size, hidden_size)
         self.output = torch.nn.Parameter(torch.randn(hidden_size) * hidden_size**-0.5)
 
     def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:

@@ -18,7 +18,7 @@ def tall_linear(
     if not is_compiled_for(inputs):
         return torch.nn.functional.linear(inputs, weight, bias)
     bias = weight.new_zeros(len(weight)) if bias is None else bias
-    outputs = _CompiledLinear.apply(inputs.reshape(-1, inputs.size(-1)), weight, bias)
+    outputs = _CompiledLinear.apply(inputs.flatten(0, -2), weight, bias)
     return outputs.view(*inputs.shape[:-1], len(weight))
 
 

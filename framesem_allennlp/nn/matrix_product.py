@@ -17,11 +17,12 @@ from framesem_allennlp.inference.backend import kernel
 
 # A tile of sums must fit in the vector registers: 16 of AVX-512's 32, or 8 of AVX2's 16.
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
-TILE_COLUMNS = 64 if "+avx512f" in _FEATURES else 16
-_TILE_ROWS = 4
+_WIDE = 64 if "+avx512f" in _FEATURES else 16
+TILE_COLUMNS = _WIDE // 2
+"""Products are fastest when their columns are a multiple of this."""
 
 
-def _tile_of(rows: int) -> Any:
+def _tile_of(rows: int, columns: int) -> Any:
     """An intrinsic that adds `left @ right` to the tile of `out` whose corner is (row, column)."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -30,12 +31,12 @@ def _tile_of(rows: int) -> Any:
             for kind, value in zip(signature.args[:3], arguments[:3], strict=True)
         )
         first_row, column = arguments[3:]
-        vector = ir.VectorType(ir.FloatType(), TILE_COLUMNS)
-        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), TILE_COLUMNS), None)
+        vector = ir.VectorType(ir.FloatType(), columns)
+        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), columns), None)
         multiply_add = cgutils.get_or_insert_function(
             builder.module,
             ir.FunctionType(vector, [vector] * 3),
-            f"llvm.fmuladd.v{TILE_COLUMNS}f32",
+            f"llvm.fmuladd.v{columns}f32",
         )
 
         def address(array: Any, indices: list[Any], kind: Any) -> Any:
@@ -69,22 +70,28 @@ def _tile_of(rows: int) -> Any:
     return add_tile
 
 
-_add_tile = _tile_of(_TILE_ROWS)
-_add_row = _tile_of(1)
+_add_wide_tile, _add_wide_row = _tile_of(4, _WIDE), _tile_of(1, _WIDE)
+_add_narrow_tile, _add_narrow_row = _tile_of(4, TILE_COLUMNS), _tile_of(1, TILE_COLUMNS)
 
 
 @kernel
 def add_product(out: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
     """`out += left @ right` in float32. Rows of `out` and `right` must be contiguous."""
     rows, columns = out.shape
-    tiled_rows, tiled_columns = rows - rows % _TILE_ROWS, columns - columns % TILE_COLUMNS
-    for column in range(0, tiled_columns, TILE_COLUMNS):
-        for row in range(0, tiled_rows, _TILE_ROWS):
-            _add_tile(out, left, right, row, column)
+    tiled_rows = rows - rows % 4
+    wide, narrow = columns - columns % _WIDE, columns - columns % TILE_COLUMNS
+    for column in range(0, wide, _WIDE):
+        for row in range(0, tiled_rows, 4):
+            _add_wide_tile(out, left, right, row, column)
         for row in range(tiled_rows, rows):
-            _add_row(out, left, right, row, column)
-    if tiled_columns < columns:
+            _add_wide_row(out, left, right, row, column)
+    if wide < narrow:
+        for row in range(0, tiled_rows, 4):
+            _add_narrow_tile(out, left, right, row, wide)
+        for row in range(tiled_rows, rows):
+            _add_narrow_row(out, left, right, row, wide)
+    if narrow < columns:
         for row in range(rows):
             for inner in range(right.shape[0]):
-                for column in range(tiled_columns, columns):
+                for column in range(narrow, columns):
                     out[row, column] += left[row, inner] * right[inner, column]

@@ -126,7 +126,72 @@ local experiment = {
   },
 };
 
+// The stages that read each sentence once, for all its targets.
+local one_pass = experiment {
+  local config = self,
+  local settings = self.settings,
+  settings+: { temperature: 1.0 },
+  validation_data_loader+: { batch_size: 32 },
+  model+: {
+    encoder: { token_encoder: config.token_encoder, dropout: settings.dropout },
+    temperature: settings.temperature,
+  },
+};
+
 {
+  // Target identification, over candidates from the lexicon and the training data.
+  target_id: one_pass {
+    local settings = self.settings,
+    settings+: {
+      ending_size: 16,
+      dropout: 0.3,
+      unit_size: 32,
+      unit_dropout: 0.3,
+      hidden_size: 128,
+      threshold: 0.4,
+      epochs: 12,
+    },
+    assert settings.exemplars_per_batch == 0 :
+           'An exemplar marks one target only, so it would teach that the other words are none.',
+    model+: {
+      type: 'framesem_target_id',
+      scorer: {
+        unit_size: settings.unit_size,
+        hidden_size: settings.hidden_size,
+        unit_dropout: settings.unit_dropout,
+        dropout: settings.dropout,
+      },
+      threshold: settings.threshold,
+    },
+    trainer+: { validation_metric: '+targets_f1' },
+  },
+
+  // Frame identification (Appendix A).
+  frame_id: one_pass {
+    local settings = self.settings,
+    settings+: {
+      dropout: 0.3,
+      target_size: 64,
+      unit_size: 64,
+      unit_dropout: 0.2,
+      hidden_size: 256,
+      open_weight: 1.0,
+      batch_size: 8,
+      epochs: 12,
+      learning_rate: 0.002,
+    },
+    model+: {
+      type: 'framesem_frame_id',
+      target_size: settings.target_size,
+      unit_size: settings.unit_size,
+      hidden_size: settings.hidden_size,
+      unit_dropout: settings.unit_dropout,
+      dropout: settings.dropout,
+      open_weight: settings.open_weight,
+    },
+    trainer+: { validation_metric: '+frame_accuracy' },
+  },
+
   // Argument identification: the SegRNN of sections 3 and 5.
   segrnn: experiment {
     local settings = self.settings,

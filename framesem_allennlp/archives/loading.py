@@ -1,0 +1,43 @@
+"""Opens an archive, or says in one message why it cannot be opened."""
+
+import tarfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from allennlp.common.checks import ConfigurationError
+from allennlp.models.archival import Archive, extracted_archive, load_archive
+
+from framesem_allennlp.archives.format import check_manifest
+from framesem_allennlp.errors import ArchiveError, FramesemError
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Path]:
+    """The folder of an archive whose format we can read. A run's own folder will do too."""
+    with ExitStack() as stack:
+        try:
+            folder = path if path.is_dir() else Path(stack.enter_context(extracted_archive(path)))
+        except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or (
+                f"It is damaged, or is not a .tar.gz model archive ({error})"
+            )
+            raise ArchiveError(f"Cannot load the model {path}: {cause}.") from error
+        with naming_archive(path):
+            check_manifest(folder)
+        yield folder
+
+
+@contextmanager
+def naming_archive(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ConfigurationError, FramesemError, OSError, RuntimeError, KeyError) as error:
+        raise ArchiveError(f"Cannot load the model {path}: {error}") from error
+
+
+def open_archive(path: Path) -> Archive:
+    """Our components must have been registered."""
+    with unpacked(path) as folder, naming_archive(path):
+        return load_archive(folder)

@@ -1,0 +1,85 @@
+"""Several trained stages as one AllenNLP model."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from allennlp.common import Params
+from allennlp.common.checks import ConfigurationError
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from overrides import overrides
+
+from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.models.archived_model import ArchivedModel
+from framesem_allennlp.models.cascade import Keep, kept, run_cascade
+from framesem_allennlp.models.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.training.metrics import FrameMetrics
+
+STAGES_FOLDER = "stages"
+
+# What each stage starts from.
+_INPUTS: dict[str, Keep] = {TARGETS: "nothing", FRAMES: "targets", ARGUMENTS: "frames"}
+
+
+@Model.register("framesem_bundle")
+class Bundle(ArchivedModel):
+    """Made by `framesem bundle`, never by training.
+
+    Each stage's own metrics are measured on gold input. Those that span several stages are
+    measured on all that the bundle predicts.
+
+    # Parameters
+
+    stages : The model config of each stage. Its vocabulary and resources are in `stages/NAME`.
+    """
+
+    def __init__(self, vocab: Vocabulary, serialization_dir: str, stages: dict[str, Any]) -> None:
+        super().__init__(vocab, serialization_dir=serialization_dir)
+        self._stages = {
+            name: _build_stage(Path(serialization_dir, STAGES_FOLDER, name), stages[name])
+            for name in STAGES
+            if name in stages
+        }
+        self.models = torch.nn.ModuleDict(self._stages)
+        self.lexicon = next(iter(self._stages.values())).lexicon
+
+        joint = []
+        if FRAMES in stages:
+            joint += ["frames_exact", "frames_partial"]
+            if ARGUMENTS in stages:
+                joint += ["full_exact", "full_partial", *["end_to_end"] * (TARGETS in stages)]
+        self._joint_metrics = FrameMetrics(self.lexicon, joint)
+        self._stage_metrics = {
+            name: FrameMetrics(self.lexicon, [x for x in stage.metric_names if x not in joint])
+            for name, stage in self._stages.items()
+        }
+
+    @overrides
+    def stages(self) -> dict[str, Any]:
+        return dict(self._stages)
+
+    @overrides(check_signature=False)
+    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:  # type: ignore[override]
+        def input_of(stage: str) -> list[Sentence]:
+            return [replace(each, frames=kept(each.frames, _INPUTS[stage])) for each in sentences]
+
+        for name, stage in self._stages.items():
+            self._stage_metrics[name].add(sentences, stage.annotate(input_of(name)))
+        predicted = run_cascade(self._stages, input_of(next(iter(self._stages))))
+        self._joint_metrics.add(sentences, predicted)
+        return {"predicted": predicted}
+
+    @overrides
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        groups = [*self._stage_metrics.values(), self._joint_metrics]
+        return {name: value for group in groups for name, value in group.get_metric(reset).items()}
+
+
+def _build_stage(folder: Path, config: dict[str, Any]) -> Stage:
+    vocab = Vocabulary.from_files(folder / "vocabulary")
+    stage = Model.from_params(Params(config), vocab=vocab, serialization_dir=str(folder))
+    if not isinstance(stage, Stage):
+        raise ConfigurationError(f"The model of the stage {folder.name!r} is not a stage.")
+    return stage

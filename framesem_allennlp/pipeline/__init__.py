@@ -1,0 +1,1 @@
+"""From records to parses: the parser behind every entry point."""

@@ -1,0 +1,141 @@
+"""The one pipeline behind `framesem parse`, `allennlp predict` and `load()`."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from framesem_allennlp.annotations import Failure, Frame, Record, Sentence
+from framesem_allennlp.corpora.records import record_or_failure
+from framesem_allennlp.errors import FramesemError, RecordError
+from framesem_allennlp.models.archived_model import ArchivedModel
+from framesem_allennlp.models.cascade import KEEP_CHOICES, Keep, kept, run_cascade
+from framesem_allennlp.models.stage import FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.pipeline.models import borrow_stages
+from framesem_allennlp.pipeline.parse import Parse
+from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
+
+logger = logging.getLogger(__name__)
+
+Input = str | Mapping[str, Any] | Record
+
+_BATCH_CHARACTERS = 50_000
+_BATCH_SENTENCES = 512
+_SCORE_DIGITS = 3
+
+
+class Parser:
+    """Fills in whatever a record lacks. Make one with `framesem_allennlp.load`."""
+
+    def __init__(self, model: ArchivedModel) -> None:
+        self.lexicon = model.lexicon
+        self._stages: dict[str, Stage] = model.stages()
+        self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
+
+    def __call__(self, text: Input, *, keep: Keep = "frames") -> Parse:
+        """Parses a text, or a record as a dict. Raises RecordError if that is malformed."""
+        (result,) = self.annotate([_to_record(text)], keep=keep)
+        if isinstance(result, Failure):
+            raise RecordError(result.error)
+        return result
+
+    def pipe(
+        self, texts: Iterable[Input], *, keep: Keep = "frames", batch_size: int = 256
+    ) -> Iterator[Parse]:
+        """Parses lazily and in order. A bad item raises RecordError when its turn comes."""
+        if isinstance(texts, str | Mapping | Record):
+            raise FramesemError("`pipe` takes many texts. For one, call the parser itself.")
+        results = self.annotate(map(_to_record, texts), keep=keep, batch_size=batch_size)
+        for index, result in enumerate(results):
+            if isinstance(result, Failure):
+                raise RecordError(f"The item at index {index}: {result.error}")
+            yield result
+
+    def annotate(
+        self, items: Iterable[Record | Failure], *, keep: Keep = "frames", batch_size: int = 256
+    ) -> Iterator[Parse | Failure]:
+        """For the commands: one result for each item, with a Failure in place of a bad record."""
+        if keep not in KEEP_CHOICES:
+            raise FramesemError(f"`keep` must be one of {', '.join(KEEP_CHOICES)}, not {keep!r}.")
+        batch: list[Record | Failure] = []
+        characters = 0
+        try:
+            for item in items:
+                batch.append(item if isinstance(item, Failure) else self._prepare(item, keep))
+                characters += 0 if isinstance(item, Failure) else len(item.text)
+                if len(batch) >= batch_size or characters >= _BATCH_CHARACTERS:
+                    full, batch, characters = batch, [], 0
+                    yield from self._parse_batch(full)
+        except Exception:
+            # The input broke off. What was read before that is not lost.
+            yield from self._parse_batch(batch)
+            raise
+        yield from self._parse_batch(batch)
+
+    def _prepare(self, record: Record, keep: Keep) -> Record | Failure:
+        try:
+            prepared = segment(replace(record, frames=kept(record.frames, keep)))
+            for frame in prepared.frames or ():
+                if frame.frame is not None:
+                    self.lexicon.frame(frame.frame)
+            if prepared.frames is None and prepared.sentences:
+                self._require(TARGETS, "`frames`, each with its `target`")
+            if any(frame.frame is None for frame in prepared.frames or ()):
+                self._require(FRAMES, "a `frame` for each target")
+        except RecordError as error:
+            return Failure(str(error), record.line, record.extra)
+        return prepared
+
+    def _require(self, stage: str, remedy: str) -> None:
+        if stage in self._lacking and not self._borrowed:
+            raise RecordError(
+                f"This model does not find {stage}, and the bundled model cannot stand in, since "
+                f"the lexicon {self.lexicon.name} is not its own. Give {remedy}, or train the "
+                "missing stages and join them with `framesem bundle`."
+            )
+
+    @cached_property
+    def _borrowed(self) -> bool:
+        """Adds the earlier stages that the archive lacks, when a record first needs one."""
+        lent = borrow_stages(self.lexicon)
+        if lent:
+            logger.warning(
+                "This model does not find %s. Where a record lacks them, the bundled `fast` model "
+                "does, within the lexicon %s.",
+                " or ".join(self._lacking),
+                self.lexicon.name,
+            )
+            self._stages = {name: lent[name] for name in self._lacking} | self._stages
+        return bool(lent)
+
+    def _parse_batch(self, batch: list[Record | Failure]) -> Iterator[Parse | Failure]:
+        by_record = [[] if isinstance(item, Failure) else to_sentences(item) for item in batch]
+        parsed = self._parse_sentences(each for sentences in by_record for each in sentences)
+        for item, sentences in zip(batch, by_record, strict=True):
+            if isinstance(item, Failure):
+                yield item
+            else:
+                yield Parse.of(with_frames(item, list(islice(parsed, len(sentences)))))
+
+    def _parse_sentences(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+        while some := list(islice(sentences, _BATCH_SENTENCES)):
+            for sentence in run_cascade(self._stages, some):
+                yield replace(sentence, frames=tuple(map(_rounded, sentence.frames or ())))
+
+
+def _to_record(text: Input) -> Record | Failure:
+    if isinstance(text, Record):
+        return text
+    return record_or_failure({"text": text} if isinstance(text, str) else text)
+
+
+def _rounded(frame: Frame) -> Frame:
+    """Further digits are noise, and would differ from one processor to the next."""
+
+    def shorten(score: float | None) -> float | None:
+        return None if score is None else round(score, _SCORE_DIGITS)
+
+    arguments = tuple(replace(each, score=shorten(each.score)) for each in frame.arguments)
+    return replace(frame, score=shorten(frame.score), arguments=arguments)

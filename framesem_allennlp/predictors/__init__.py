@@ -1,0 +1,1 @@
+"""The predictor behind `allennlp predict`."""
