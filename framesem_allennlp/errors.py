@@ -20,6 +20,10 @@ class ArchiveError(FramesemError):
     """A model archive is missing, damaged, too new, or does not fit its use."""
 
 
+class NewerFormatError(ArchiveError):
+    """A model archive was written by a later release."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known names nearest to `name`, or "" if none is near."""
     by_folded_name = {candidate.casefold(): candidate for candidate in known}

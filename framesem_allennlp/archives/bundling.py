@@ -5,6 +5,7 @@ import json
 import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import astuple
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -16,9 +17,12 @@ from allennlp.models.archival import CONFIG_NAME, archive_model, load_archive
 
 from framesem_allennlp.archives.format import MANIFEST, RESOURCES, write_manifest
 from framesem_allennlp.archives.loading import naming_archive, unpacked
+from framesem_allennlp.dataset_readers.corpus_reader import CorpusReader
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.models.bundle import STAGES_FOLDER
-from framesem_allennlp.models.stage import STAGES, Stage
+from framesem_allennlp.models.cascade import gold_input
+from framesem_allennlp.models.stage import ARGUMENTS, STAGES, Stage
+from framesem_allennlp.scoring.calibration import Calibration, argument_outcomes, frame_outcomes
 
 
 class _Member(NamedTuple):
@@ -28,8 +32,13 @@ class _Member(NamedTuple):
     config: dict[str, Any]
 
 
-def write_bundle(paths: Sequence[Path], output: Path, *, half: bool = False) -> list[str]:
-    """Returns the stages, in order. `half` stores the weights in 16 bits."""
+def write_bundle(
+    paths: Sequence[Path], output: Path, *, half: bool = False, calibrate_on: str | None = None
+) -> list[str]:
+    """Returns the stages, in order.
+
+    `half` stores the weights in 16 bits. `calibrate_on` is a corpus that no stage was trained on.
+    """
     with ExitStack() as stack:
         members: dict[str, _Member] = {}
         for path in paths:
@@ -43,6 +52,8 @@ def write_bundle(paths: Sequence[Path], output: Path, *, half: bool = False) -> 
                 members[name] = member
         ordered = {name: members[name] for name in STAGES if name in members}
         _check_fit(ordered)
+        if calibrate_on is not None:
+            _calibrate([member.stage for member in ordered.values()], calibrate_on)
         folder = Path(stack.enter_context(TemporaryDirectory()))
         _lay_out(ordered, folder, half)
         included = [MANIFEST, RESOURCES, STAGES_FOLDER]
@@ -72,6 +83,20 @@ def _check_fit(members: dict[str, _Member]) -> None:
             )
     if "".join(members) not in "".join(STAGES):
         raise ArchiveError("These archives find targets and arguments. Add one that finds frames.")
+
+
+def _calibrate(stages: Sequence[Stage], corpus: str) -> None:
+    reader = CorpusReader(
+        lexicon="",
+        english=stages[0].resources.english,
+        serialization_dir=stages[0].serialization_dir,
+    )
+    gold = reader.read_sentences(corpus)
+    for stage in stages:
+        stage.calibration = Calibration()
+        predicted = stage.eval().annotate(gold_input(stage.stage, gold))
+        outcomes = argument_outcomes if stage.stage == ARGUMENTS else frame_outcomes
+        stage.calibration = Calibration.fit(list(outcomes(gold, predicted)))
 
 
 def _lay_out(members: dict[str, _Member], folder: Path, half: bool) -> None:
@@ -105,6 +130,7 @@ def _lay_out(members: dict[str, _Member], folder: Path, half: bool) -> None:
         "model": {
             "type": "framesem_bundle",
             "stages": {name: member.model_config for name, member in members.items()},
+            "calibration": {name: astuple(x.stage.calibration) for name, x in members.items()},
         },
     }
     (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="utf-8")

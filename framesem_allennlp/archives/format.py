@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from framesem_allennlp import __version__
-from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.errors import ArchiveError, NewerFormatError
 
 FORMAT_VERSION = 1
 MANIFEST = "framesem.json"
@@ -29,7 +29,7 @@ def check_manifest(folder: Path) -> None:
     except (KeyError, TypeError, ValueError) as error:
         raise ArchiveError(f"Its {MANIFEST} is damaged.") from error
     if is_newer:
-        raise ArchiveError(
+        raise NewerFormatError(
             f"It has format version {version}, which is newer than this program's "
             f"({FORMAT_VERSION}). Upgrade framesem-allennlp."
         )

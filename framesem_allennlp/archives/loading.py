@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from allennlp.common.checks import ConfigurationError
 from allennlp.models.archival import Archive, extracted_archive, load_archive
 
 from framesem_allennlp.archives.format import check_manifest
-from framesem_allennlp.errors import ArchiveError, FramesemError
+from framesem_allennlp.errors import ArchiveError
 
 
 @contextmanager
@@ -33,7 +32,8 @@ def unpacked(path: Path) -> Iterator[Path]:
 def naming_archive(path: Path) -> Iterator[None]:
     try:
         yield
-    except (ConfigurationError, FramesemError, OSError, RuntimeError, KeyError) as error:
+    except Exception as error:
+        # A damaged file raises whatever its library likes: pickle's errors, numpy's, Jsonnet's.
         raise ArchiveError(f"Cannot load the model {path}: {error}") from error
 
 

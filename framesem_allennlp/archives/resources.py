@@ -60,7 +60,7 @@ class Resources(FromParams):
         self._folder = Path(serialization_dir)
         self.english = english
         self.lexicon = self._stored(
-            _LEXICON, lambda path: write_lexicon(read_lexicon(lexicon), path), read_lexicon
+            _LEXICON, lambda path: write_lexicon(read_lexicon(lexicon), path), _read_quietly
         )
         self._vectors = self._tagger = None
         if vectors:
@@ -124,7 +124,12 @@ class Resources(FromParams):
 def stored_lexicon(serialization_dir: str | None) -> Lexicon | None:
     """The lexicon of a run or an unpacked archive, if it has been written."""
     path = Path(serialization_dir or "", RESOURCES, _LEXICON)
-    return _load_once(path, read_lexicon) if serialization_dir and path.exists() else None
+    return _load_once(path, _read_quietly) if serialization_dir and path.exists() else None
+
+
+def _read_quietly(lexicon: Path) -> Lexicon:
+    """Training has reported the counts already."""
+    return read_lexicon(lexicon, Report(str(lexicon)))
 
 
 def _load_once(path: Path, load: Callable[[Path], Stored]) -> Stored:

@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 import traceback
+from pathlib import Path
 from typing import Any
 
-from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.errors import FramesemError, NewerFormatError
 
 MISTAKE_STATUS = 2
 
@@ -48,9 +49,6 @@ def describe_mistake(error: Exception) -> str | None:
     """
     from allennlp.common.checks import ConfigurationError
 
-    if isinstance(error, FramesemError):
-        return str(error)
-
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     calls: dict[str, dict[str, Any]] = {
         frame.f_code.co_qualname: frame.f_locals
@@ -60,6 +58,8 @@ def describe_mistake(error: Exception) -> str | None:
     raised_in = frames[-1].f_globals.get("__name__")
     detail = str(error).strip()
 
+    if isinstance(error, FramesemError) and "load_archive" not in calls:
+        return detail
     if "parse_overrides" in calls or "with_overrides" in calls:
         return f"cannot apply --overrides: {detail}"
     if "load_archive" in calls:
@@ -68,7 +68,9 @@ def describe_mistake(error: Exception) -> str | None:
             return f"{archive} is damaged, or is not a .tar.gz model archive: {detail}"
         if "Params.from_file" in calls:
             return f"{archive} is not an AllenNLP model archive: it has no readable config.json."
-        if not isinstance(error, ConfigurationError | OSError):
+        if newer := _newer_format(archive):
+            return newer
+        if not isinstance(error, ConfigurationError | FramesemError | OSError):
             detail = f"{type(error).__name__}: {detail}"
         return f"cannot load the model archive {archive}: {detail}"
     if "_PredictManager._get_json_data" in calls and isinstance(
@@ -84,3 +86,14 @@ def describe_mistake(error: Exception) -> str | None:
         config = calls.get("train_model_from_file", {}).get("parameter_filename")
         return f"{config}: {detail}" if config else detail
     return None
+
+
+def _newer_format(archive: str) -> str | None:
+    """A newer archive may fail on a component that we lack, before its version is looked at."""
+    from framesem_allennlp.archives.loading import unpacked
+
+    try:
+        with unpacked(Path(archive)):
+            return None
+    except FramesemError as error:
+        return str(error) if isinstance(error.__cause__, NewerFormatError) else None

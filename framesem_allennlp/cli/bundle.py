@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 from pathlib import Path
 
 from framesem_allennlp.cli.output import check_output
@@ -18,6 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT")
     parser.add_argument("--half", action="store_true", help="store the weights in 16 bits")
+    parser.add_argument(
+        "--calibrate",
+        metavar="CORPUS",
+        help="scale the scores so that they match how often they are right on this dev set",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -26,7 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
     from framesem_allennlp.pipeline.models import find_model
 
     paths = [find_model(name) for name in arguments.archives]
-    check_output(arguments.output, paths)
-    stages = write_bundle(paths, arguments.output, half=arguments.half)
+    check_output(arguments.output, [*paths, Path(arguments.calibrate or os.devnull)])
+    stages = write_bundle(
+        paths, arguments.output, half=arguments.half, calibrate_on=arguments.calibrate
+    )
     logger.info("Wrote %s, which finds %s.", arguments.output, ", ".join(stages))
     return 0

@@ -1,5 +1,6 @@
 """Fixed word vectors: GloVe's text format, and the compact form that archives hold."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -12,6 +13,7 @@ from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.text.normalization import normalize_token
 
 _LARGEST_LEVEL = 127
+_NUMBER = re.compile(r"-?\d+(\.\d+)?$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,8 @@ def _parse(fields: list[str], size: int, place: str) -> tuple[str, np.ndarray]:
     mistake = CorpusError(
         f"{place}: expected a word and then {size or 'some'} numbers, separated by spaces."
     )
-    if not 0 < size < len(fields):
+    # The largest GloVe file has a few words with spaces in them, but none that ends in a number.
+    if not 0 < size < len(fields) or (len(fields) > size + 1 and _NUMBER.match(fields[-size - 1])):
         raise mistake
     try:
         vector = np.array(fields[-size:], dtype=np.float32)
@@ -77,5 +80,4 @@ def _parse(fields: list[str], size: int, place: str) -> tuple[str, np.ndarray]:
         raise mistake from None
     if not np.isfinite(vector).all():
         raise mistake
-    # The largest GloVe file has a few words with spaces in them.
     return " ".join(fields[:-size]), vector

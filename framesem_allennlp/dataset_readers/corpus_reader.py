@@ -62,6 +62,9 @@ class CorpusReader(DatasetReader):
     def text_to_instance(self, sentence: Sentence, count_words: bool = True) -> Instance:  # type: ignore[override]
         return Instance({"sentences": SentenceField(sentence, count_words=count_words)})
 
+    def read_sentences(self, corpus: str) -> list[Sentence]:
+        return [instance["sentences"].as_tensor({}) for instance in self.read(corpus)]
+
     @overrides
     def _read(self, file_path: Any) -> Iterable[Instance]:
         for spec in file_path if isinstance(file_path, list) else [str(file_path)]:

@@ -53,17 +53,15 @@ class GoldSegments:
         """(spans,): how many gold arguments have their first token in the span."""
 
 
-def best_segments(
-    scores: torch.Tensor, layout: SpanLayout, *, temperature: float = 1.0
-) -> list[list[Segment]]:
+def best_segments(scores: torch.Tensor, layout: SpanLayout) -> list[list[Segment]]:
     """Each row's segments other than NULL (Eq. 2), with their marginal probabilities.
 
-    `scores` has the shape (spans, labels). The temperature changes only the probabilities.
+    `scores` has the shape (spans, labels).
     """
     chosen = viterbi(scores.amax(dim=-1), layout)
     labels = scores[chosen].argmax(dim=-1).cpu().numpy()
     chosen, labels = chosen[labels != NULL], labels[labels != NULL]
-    probabilities = segment_marginals(scores / temperature, layout)[chosen, labels]
+    probabilities = segment_marginals(scores, layout)[chosen, labels]
     segments: list[list[Segment]] = [[] for _ in layout.lengths]
     for row, start, end, label, probability in zip(
         layout.rows[chosen].tolist(),
@@ -75,6 +73,28 @@ def best_segments(
     ):
         segments[row].append(Segment(start, end, label, probability))
     return [sorted(row_segments) for row_segments in segments]
+
+
+def pieces_by_label(
+    segments: Iterable[Segment], *, extra_piece_threshold: float = 0.0
+) -> dict[int, list[Segment]]:
+    """Joins the adjacent segments of each label, given in order, into pieces.
+
+    Nothing stops the CRF from using a role twice, but few roles really have two pieces. So beside
+    its likeliest piece, a label keeps only those whose probability reaches the threshold.
+    """
+    by_label: dict[int, list[Segment]] = {}
+    for segment in segments:
+        pieces = by_label.setdefault(segment.label, [])
+        if pieces and pieces[-1].end == segment.start:
+            before = pieces.pop()
+            probability = min(before.probability, segment.probability)
+            segment = Segment(before.start, segment.end, segment.label, probability)
+        pieces.append(segment)
+    for pieces in by_label.values():
+        bar = min(extra_piece_threshold, max(piece.probability for piece in pieces))
+        pieces[:] = [piece for piece in pieces if piece.probability >= bar]
+    return by_label
 
 
 def _count_in_spans(marks: np.ndarray, layout: SpanLayout) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Several trained stages as one AllenNLP model."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +12,12 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.models.archived_model import ArchivedModel
-from framesem_allennlp.models.cascade import Keep, kept, run_cascade
+from framesem_allennlp.models.cascade import gold_input, run_cascade
 from framesem_allennlp.models.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.training.metrics import FrameMetrics
 
 STAGES_FOLDER = "stages"
-
-# What each stage starts from.
-_INPUTS: dict[str, Keep] = {TARGETS: "nothing", FRAMES: "targets", ARGUMENTS: "frames"}
 
 
 @Model.register("framesem_bundle")
@@ -33,15 +30,24 @@ class Bundle(ArchivedModel):
     # Parameters
 
     stages : The model config of each stage. Its vocabulary and resources are in `stages/NAME`.
+    calibration : The slope and intercept that each stage's scores pass through, in log odds.
     """
 
-    def __init__(self, vocab: Vocabulary, serialization_dir: str, stages: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        serialization_dir: str,
+        stages: dict[str, Any],
+        calibration: dict[str, list[float]],
+    ) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir)
         self._stages = {
             name: _build_stage(Path(serialization_dir, STAGES_FOLDER, name), stages[name])
             for name in STAGES
             if name in stages
         }
+        for name, stage in self._stages.items():
+            stage.calibration = Calibration(*calibration[name])
         self.models = torch.nn.ModuleDict(self._stages)
         self.lexicon = next(iter(self._stages.values())).lexicon
 
@@ -62,12 +68,9 @@ class Bundle(ArchivedModel):
 
     @overrides(check_signature=False)
     def forward(self, sentences: list[Sentence]) -> dict[str, Any]:  # type: ignore[override]
-        def input_of(stage: str) -> list[Sentence]:
-            return [replace(each, frames=kept(each.frames, _INPUTS[stage])) for each in sentences]
-
         for name, stage in self._stages.items():
-            self._stage_metrics[name].add(sentences, stage.annotate(input_of(name)))
-        predicted = run_cascade(self._stages, input_of(next(iter(self._stages))))
+            self._stage_metrics[name].add(sentences, stage.annotate(gold_input(name, sentences)))
+        predicted = run_cascade(self._stages, gold_input(next(iter(self._stages)), sentences))
         self._joint_metrics.add(sentences, predicted)
         return {"predicted": predicted}
 

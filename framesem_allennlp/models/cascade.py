@@ -1,11 +1,11 @@
 """Runs stages in turn, each filling in only what a sentence lacks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal, get_args
 
 from framesem_allennlp.annotations import Frame, Sentence
-from framesem_allennlp.models.stage import ARGUMENTS, FRAMES, TARGETS, Stage
+from framesem_allennlp.models.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
 
 Keep = Literal["nothing", "targets", "frames"]
 KEEP_CHOICES = get_args(Keep)
@@ -21,6 +21,12 @@ def kept(frames: tuple[Frame, ...] | None, keep: Keep) -> tuple[Frame, ...] | No
         else replace(frame, frame=None, score=None, arguments=())
         for frame in frames
     )
+
+
+def gold_input(stage: str, sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Gold sentences, with only what the stages before this one would give."""
+    keep = KEEP_CHOICES[STAGES.index(stage)]
+    return [replace(sentence, frames=kept(sentence.frames, keep)) for sentence in sentences]
 
 
 def run_cascade(stages: Mapping[str, Stage], sentences: Sequence[Sentence]) -> list[Sentence]:

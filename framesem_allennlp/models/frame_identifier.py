@@ -46,7 +46,6 @@ class FrameIdentifier(Stage[FrameScores]):
     unit_dropout : The chance that a lexical unit is unknown in training.
     open_weight : The weight of a second loss, over all frames and with the unit unknown. It
         trains the model for units outside the lexicon, and lets it learn from unambiguous ones.
-    temperature : Divides the scores before they become probabilities. It changes no frame.
     """
 
     stage = FRAMES
@@ -65,7 +64,6 @@ class FrameIdentifier(Stage[FrameScores]):
         unit_dropout: float = 0.0,
         dropout: float = 0.0,
         open_weight: float = 1.0,
-        temperature: float = 1.0,
     ) -> None:
         super().__init__(vocab, resources, serialization_dir)
         self._names = list(self.lexicon.frames)
@@ -73,7 +71,6 @@ class FrameIdentifier(Stage[FrameScores]):
         self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
         self._unit_dropout = unit_dropout
         self._open_weight = open_weight
-        self._temperature = temperature
 
         embedder = TokenEmbedder(token_features, vocab, self.resources)
         self.encoder = encoder.construct(embedder=embedder)
@@ -116,12 +113,13 @@ class FrameIdentifier(Stage[FrameScores]):
     def decode(self, scores: FrameScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         rows, _, frames = scores
         # Eq. 20
-        probabilities = _masked(frames / self._temperature, self._allowed(rows.frames)).softmax(-1)
+        probabilities = _masked(frames, self._allowed(rows.frames)).softmax(-1)
         best, ids = probabilities.max(dim=-1)
+        chances = map(self.calibration, best.tolist())
         return rows.with_frames(
             # A target that was itself predicted brings its own probability.
             replace(frame, frame=self._names[id_], arguments=(), score=chance * (frame.score or 1))
-            for frame, chance, id_ in zip(rows.frames, best.tolist(), ids.tolist(), strict=True)
+            for frame, chance, id_ in zip(rows.frames, chances, ids.tolist(), strict=True)
         )
 
     def _score_frames(self, in_context: torch.Tensor, unit_ids: torch.Tensor) -> torch.Tensor:

@@ -10,10 +10,15 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 from overrides import overrides
 
-from framesem_allennlp.annotations import Argument, Frame, Sentence, join_adjacent
+from framesem_allennlp.annotations import Argument, Frame, Sentence
 from framesem_allennlp.archives.resources import Resources
 from framesem_allennlp.inference.losses import segmentation_loss
-from framesem_allennlp.inference.segments import GoldSegments, Segment, best_segments
+from framesem_allennlp.inference.segments import (
+    GoldSegments,
+    Segment,
+    best_segments,
+    pieces_by_label,
+)
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.models.stage import ARGUMENTS, Stage
 from framesem_allennlp.modules.role_scorer import RoleScorer
@@ -46,7 +51,7 @@ class SegRnn(Stage[SegmentScores]):
     scorer : The segment scores.
     cost : `softmax_margin` or `log_loss`.
     scaffold : The constituent task, if any. Prediction never runs it.
-    temperature : Divides the scores before they become probabilities. It changes no argument.
+    extra_piece_threshold : The probability that a role's further pieces need. The paper keeps all.
     """
 
     stage = ARGUMENTS
@@ -63,7 +68,7 @@ class SegRnn(Stage[SegmentScores]):
         scorer: Lazy[RoleScorer],
         cost: SegmentCost,
         scaffold: Optional[Lazy[Scaffold]] = None,
-        temperature: float = 1.0,
+        extra_piece_threshold: float = 0.0,
     ) -> None:
         super().__init__(vocab, resources, serialization_dir)
         self.embedder = TokenEmbedder(token_features, vocab, self.resources)
@@ -72,7 +77,7 @@ class SegRnn(Stage[SegmentScores]):
         self.scorer = scorer.construct(vocab=vocab, lexicon=self.lexicon, **sizes)
         self.scaffold = None if scaffold is None else scaffold.construct(**sizes)
         self._cost = cost
-        self._temperature = temperature
+        self._extra_piece_threshold = extra_piece_threshold
         self._scaffold_metrics = ConstituentMetrics()
 
     @overrides(check_signature=False)
@@ -107,7 +112,7 @@ class SegRnn(Stage[SegmentScores]):
         rows, _, layout, segments = scores
         frames = list(rows.frames)
         if segments is not None:
-            best = best_segments(segments, layout, temperature=self._temperature)
+            best = best_segments(segments, layout)
             for row, own in enumerate(best):
                 frames[row] = replace(frames[row], arguments=self._arguments(frames[row], own))
         return rows.with_frames(frames)
@@ -147,15 +152,13 @@ class SegRnn(Stage[SegmentScores]):
     def _arguments(self, frame: Frame, segments: Iterable[Segment]) -> tuple[Argument, ...]:
         """One argument for each role. It is as likely as its least likely segment, at most."""
         roles = self.lexicon.frame(frame.frame or "").roles
-        by_label: dict[int, list[Segment]] = {}
-        for segment in segments:
-            by_label.setdefault(segment.label, []).append(segment)
+        by_label = pieces_by_label(segments, extra_piece_threshold=self._extra_piece_threshold)
         return tuple(
             Argument(
                 role=roles[label - 1].name,
-                spans=join_adjacent((piece.start, piece.end) for piece in pieces),
+                spans=tuple((piece.start, piece.end) for piece in pieces),
                 core=roles[label - 1].core,
-                score=min(piece.probability for piece in pieces),
+                score=self.calibration(min(piece.probability for piece in pieces)),
             )
             for label, pieces in by_label.items()
         )

@@ -17,6 +17,7 @@ from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.models.archived_model import ArchivedModel
 from framesem_allennlp.nn.allocator import reuse_freed_memory
 from framesem_allennlp.nn.embeddings import UNKNOWN
+from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.text.windows import annotate_in_windows
 from framesem_allennlp.training.metrics import FrameMetrics
 
@@ -44,6 +45,7 @@ class Stage(ArchivedModel, Generic[Scores]):
         self.lexicon = self.resources.lexicon
         patterns = vocab.get_token_to_index_vocabulary(TARGET_PATTERNS)
         self.index = self.resources.target_index(islice(patterns, UNKNOWN + 1, None))
+        self.calibration = Calibration()
         self._metrics = FrameMetrics(self.lexicon, self.metric_names)
 
     def score(self, sentences: Sequence[Sentence]) -> Scores:

@@ -47,7 +47,6 @@ class TargetIdentifier(Stage[TargetScores]):
     encoder : The token biLSTM.
     scorer : The scores of the candidates.
     threshold : The probability that a target needs. Below a half, it favours recall.
-    temperature : Divides the scores before they become probabilities.
     """
 
     stage = TARGETS
@@ -62,14 +61,12 @@ class TargetIdentifier(Stage[TargetScores]):
         encoder: Lazy[SentenceEncoder],
         scorer: Lazy[CandidateScorer],
         threshold: float = 0.5,
-        temperature: float = 1.0,
     ) -> None:
         super().__init__(vocab, resources, serialization_dir)
         embedder = TokenEmbedder(token_features, vocab, self.resources)
         self.encoder = encoder.construct(embedder=embedder)
         self.scorer = scorer.construct(lexicon=self.lexicon, token_size=self.encoder.size)
         self._threshold = threshold
-        self._temperature = temperature
 
     @overrides
     def restrict_to(self, lexicon: Lexicon) -> None:
@@ -118,7 +115,7 @@ class TargetIdentifier(Stage[TargetScores]):
     def decode(self, scores: TargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The likeliest targets first, and no token in two."""
         choices, options = scores
-        chances = (1 - (options / self._temperature).softmax(dim=-1)[:, _NO_TARGET]).tolist()
+        chances = (1 - options.softmax(dim=-1)[:, _NO_TARGET]).tolist()
         best_units = options[:, 1:].argmax(dim=-1).tolist()
         found: list[list[Frame]] = [[] for _ in sentences]
         taken: list[set[int]] = [set() for _ in sentences]
@@ -127,8 +124,8 @@ class TargetIdentifier(Stage[TargetScores]):
             number, target, units = choices[row]
             if taken[number].isdisjoint(positions(target)):
                 taken[number].update(positions(target))
-                unit = units[best_units[row]]
-                found[number].append(Frame(target, lexical_unit=unit, score=chances[row]))
+                unit, score = units[best_units[row]], self.calibration(chances[row])
+                found[number].append(Frame(target, lexical_unit=unit, score=score))
         return [
             replace(sentence, frames=tuple(sorted(frames, key=lambda frame: frame.target)))
             for sentence, frames in zip(sentences, found, strict=True)

@@ -1,16 +1,16 @@
 """The score of every span for every role of its target's frame (sections 3.2 and 3.3)."""
 
-from collections.abc import Sequence
+from typing import Optional
 
 import numpy as np
 import torch
 from allennlp.common import FromParams
 from allennlp.data import Vocabulary
 
-from framesem_allennlp.annotations import Frame
 from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.modules.label_embedder import LabelEmbedder
 from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import UNKNOWN, drop_ids, small_embedding
@@ -32,6 +32,7 @@ class RoleScorer(torch.nn.Module, FromParams):
     hidden_size : The rows of W_1.
     unit_dropout : The chance that a lexical unit is unknown in training.
     dropout : On the representation of the target and frame.
+    relations : The types of relation along which frames and roles share vectors. Not in the paper.
     """
 
     def __init__(
@@ -47,29 +48,14 @@ class RoleScorer(torch.nn.Module, FromParams):
         hidden_size: int,
         unit_dropout: float = 0.0,
         dropout: float = 0.0,
+        relations: Optional[list[str]] = None,
     ) -> None:
         super().__init__()
-        entries = list(lexicon.frames.values())
-        self._frame_ids = {entry.name: id_ for id_, entry in enumerate(entries)}
         self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
         self._unit_dropout = unit_dropout
-        # Roles of one name share a vector across frames. Row 0 is NULL's.
-        names = sorted({role.name for entry in entries for role in entry.roles})
-        role_ids = {name: id_ for id_, name in enumerate(names, start=1)}
-        # Shape: (frames,)
-        self._label_counts = np.array([1 + len(entry.roles) for entry in entries])
-        # Shapes: (frames, labels)
-        self._role_ids = np.zeros((len(entries), self._label_counts.max()), dtype=np.int64)
-        self._is_core = np.zeros_like(self._role_ids)
-        for frame_id, entry in enumerate(entries):
-            for label, role in enumerate(entry.roles, start=1):
-                self._role_ids[frame_id, label] = role_ids[role.name]
-                self._is_core[frame_id, label] = role.core
 
-        self.frames = small_embedding(len(entries), frame_size)
+        self.labels = LabelEmbedder(lexicon, frame_size, role_size, relations or [])
         self.units = small_embedding(len(self._unit_ids), unit_size)
-        self.roles = small_embedding(1 + len(names), role_size, deviation=0.3)
-        self.coreness = small_embedding(2, role_size, deviation=0.3)
         self.target_lstm = TargetLstm(token_size, target_size)
         self.dropout = torch.nn.Dropout(dropout)
         # The blocks of W_1. A block times a one-hot feature is an embedding.
@@ -83,8 +69,7 @@ class RoleScorer(torch.nn.Module, FromParams):
     def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
         """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
         device, count = encoding.spans.device, rows.framed
-        frames: Sequence[Frame] = rows.frames[:count]
-        frame_ids = np.array([self._frame_ids[frame.frame or ""] for frame in frames])
+        frames = rows.frames[:count]
         unit_ids = torch.tensor(
             [self._unit_ids.get(frame.lexical_unit or "", UNKNOWN) for frame in frames],
             device=device,
@@ -94,27 +79,20 @@ class RoleScorer(torch.nn.Module, FromParams):
         in_context = self.target_lstm(
             encoding.tokens, np.arange(count), rows.extents[:count], rows.lengths[:count]
         )
-        frame_vectors = self.frames(torch.from_numpy(frame_ids).to(device))
+        frame_vectors, roles, label_counts = self.labels([frame.frame or "" for frame in frames])
         # v_{f,l,t}. Shape: (rows, frame_size + unit_size + target_size)
         target = torch.cat([frame_vectors, self.units(unit_ids), in_context], dim=-1)
-
-        label_counts = self._label_counts[frame_ids]
-        role_ids, is_core = (
-            torch.from_numpy(table[frame_ids, : label_counts.max()]).to(device)
-            for table in (self._role_ids, self._is_core)
-        )
         # Shape: (rows, labels, hidden_size)
-        labels = self.from_role(self.roles(role_ids) + self.coreness(is_core))
-        labels = labels + self.from_target(self.dropout(target)).unsqueeze(1)
+        labels = self.from_role(roles) + self.from_target(self.dropout(target)).unsqueeze(1)
 
         # Shape: (width bins x positions, hidden_size)
         features = (self.from_width.weight.unsqueeze(1) + self.from_position.weight).flatten(0, 1)
         feature_ids = torch.from_numpy(_width_and_position(layout, rows.extents)).to(device)
         # Shape: (spans, hidden_size)
         spans = features.index_select(0, feature_ids)
-        spans += self.from_span(
-            encoding.spans[: layout.size] if count < len(rows.frames) else encoding.spans
-        )
+        # Even a slice of everything would make autograd copy the largest tensor of the batch.
+        has_trees = count < len(rows.frames)
+        spans += self.from_span(encoding.spans[: layout.size] if has_trees else encoding.spans)
         return score_segments(spans, labels, self.output, layout, label_counts)
 
 

@@ -1,52 +1,15 @@
 // What every config shares. A config changes the hidden `settings`, and the rest follows:
 //
 //     (import 'scaffold.jsonnet') { settings+: { seed: 2, release: 'data/fndata-1.7' } }
-//
-// docs/training.md lists the settings.
+local defaults = import 'settings.libsonnet';
+local known_settings = std.set(std.flatMap(std.objectFields, std.objectValues(defaults)));
 local optional(condition, value) = if condition then value else {};
 
 local experiment = {
   local settings = self.settings,
-  settings:: {
-    seed: 1,
-
-    release: 'data/fndata-1.5',
-    lexicon: self.release,
-    train: self.release + '@train',
-    dev: self.release + '@dev',
-    held_out: [self.dev, self.release + '@test'],
-    english: true,
-
-    vectors: 'data/glove.6B.50d.txt',
-    max_vectors: null,
-    treebanks: ['data/treebanks/wsj-sample', 'data/treebanks/mctb'],
-    train_trees: [path + '@train_trees' for path in self.treebanks],
-    tagger_data: [self.train] + self.train_trees,
-
-    exemplars_per_batch: 0,
-    exemplars_per_unit: null,
-    exemplar_epochs: null,
-
-    word_size: 60,
-    word_min_count: 1,
-    singleton_dropout: 0.5,
-    word_dropout: 0.1,
-    tag_size: 16,
-    tag_dropout: 0.05,
-    ending_size: 0,
-
-    token_size: 64,
-    token_layers: 1,
-    dropout: 0.2,
-
-    epochs: 16,
-    batch_size: 16,
-    learning_rate: 0.003,
-    decay_fraction: 0.5,
-    betas: [0.9, 0.999],
-    weight_decay: 0.0,
-    cuda_device: -1,
-  },
+  settings:: error 'Each model below gives its own.',
+  local unknown = std.setDiff(std.objectFields(settings), known_settings),
+  assert unknown == [] : 'There is no setting %s. See lib/settings.libsonnet.' % std.join(', ', unknown),
 
   local reader = { type: 'framesem', lexicon: settings.lexicon, english: settings.english },
   helper_reader:: $.dataset_reader { max_tokens: 60 },
@@ -130,11 +93,9 @@ local experiment = {
 local one_pass = experiment {
   local config = self,
   local settings = self.settings,
-  settings+: { temperature: 1.0 },
   validation_data_loader+: { batch_size: 32 },
   model+: {
     encoder: { token_encoder: config.token_encoder, dropout: settings.dropout },
-    temperature: settings.temperature,
   },
 };
 
@@ -142,15 +103,7 @@ local one_pass = experiment {
   // Target identification, over candidates from the lexicon and the training data.
   target_id: one_pass {
     local settings = self.settings,
-    settings+: {
-      ending_size: 16,
-      dropout: 0.3,
-      unit_size: 32,
-      unit_dropout: 0.3,
-      hidden_size: 128,
-      threshold: 0.4,
-      epochs: 12,
-    },
+    settings:: defaults.target_id,
     assert settings.exemplars_per_batch == 0 :
            'An exemplar marks one target only, so it would teach that the other words are none.',
     model+: {
@@ -169,17 +122,7 @@ local one_pass = experiment {
   // Frame identification (Appendix A).
   frame_id: one_pass {
     local settings = self.settings,
-    settings+: {
-      dropout: 0.3,
-      target_size: 64,
-      unit_size: 64,
-      unit_dropout: 0.2,
-      hidden_size: 256,
-      open_weight: 1.0,
-      batch_size: 8,
-      epochs: 12,
-      learning_rate: 0.002,
-    },
+    settings:: defaults.frame_id,
     model+: {
       type: 'framesem_frame_id',
       target_size: settings.target_size,
@@ -196,26 +139,8 @@ local one_pass = experiment {
   segrnn: experiment {
     local settings = self.settings,
     local config = self,
-    local has_scaffold = settings.scaffold_weight != null,
-    local has_trees = has_scaffold && settings.treebanks != [],
-    settings+: {
-      distance: { type: 'embedded', size: 8 },
-      span_size: 64,
-      max_width: 20,
-      target_size: 64,
-      frame_size: 100,
-      unit_size: 64,
-      unit_dropout: 0.3,
-      role_size: 50,
-      hidden_size: 128,
-      recall_cost: 2,
-      cost: { type: 'softmax_margin', recall_cost: settings.recall_cost },
-      temperature: 1.0,
-
-      scaffold_weight: null,
-      trees_per_batch: 8,
-      dev_trees: [self.treebanks[0] + '@dev_trees'],
-    },
+    local has_trees = settings.scaffold && settings.treebanks != [],
+    settings:: defaults.segrnn,
 
     dataset_reader+: { per_target: true },
     validation_data_path: if has_trees then [settings.dev] + settings.dev_trees else settings.dev,
@@ -237,14 +162,15 @@ local one_pass = experiment {
         frame_size: settings.frame_size,
         unit_size: settings.unit_size,
         role_size: settings.role_size,
+        relations: settings.relations,
         target_size: settings.target_size,
         hidden_size: settings.hidden_size,
         unit_dropout: settings.unit_dropout,
         dropout: settings.dropout,
       },
       cost: settings.cost,
-      temperature: settings.temperature,
-    } + optional(has_scaffold, { scaffold: { weight: settings.scaffold_weight } }),
+      extra_piece_threshold: settings.extra_piece_threshold,
+    } + optional(settings.scaffold, { scaffold: { weight: settings.scaffold_weight } }),
     trainer+: { validation_metric: '+arguments_f1' },
   },
 }

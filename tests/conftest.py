@@ -1,0 +1,105 @@
+"""Models trained once on the fixtures, and ways to build and run more."""
+
+import json
+import subprocess
+import sys
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def small_config(tmp_path_factory):
+    """Writes a shipped config as it is on the fixtures, with more settings in Jsonnet."""
+
+    def write(name, settings=""):
+        path = tmp_path_factory.mktemp("config") / "config.jsonnet"
+        parts = [ROOT / "training_config" / f"{name}.jsonnet", ROOT / "fixtures/small.libsonnet"]
+        imports = " + ".join(f"(import {json.dumps(str(part))})" for part in parts)
+        path.write_text(f"{imports} + {{ settings+: {{ {settings} }} }}")
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def train(tmp_path_factory):
+    """Trains a config file in this process, and gives the run's folder."""
+    from allennlp.commands.train import train_model_from_file
+
+    from framesem_allennlp import plugin  # noqa: F401
+
+    def run(config, overrides=""):
+        folder = tmp_path_factory.mktemp("run")
+        with chdir(ROOT):
+            train_model_from_file(config, folder, overrides=overrides)
+        return folder
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """Builds a config file's model, loaders and trainer, without training."""
+    from allennlp.commands.train import TrainModel
+    from allennlp.common import Params
+    from allennlp.common.util import prepare_environment
+
+    from framesem_allennlp import plugin  # noqa: F401
+
+    def run(config, overrides=""):
+        params = Params.from_file(config, overrides)
+        prepare_environment(params)
+        params.pop("include_in_archive")
+        params["trainer"].pop("callbacks")
+        folder = str(tmp_path_factory.mktemp("built"))
+        with chdir(ROOT):
+            return TrainModel.from_params(params, serialization_dir=folder, local_rank=0).trainer
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def archives(train, small_config):
+    configs = {"targets": "target_id", "frames": "frame_id", "arguments": "scaffold"}
+    return {stage: train(small_config(name)) / "model.tar.gz" for stage, name in configs.items()}
+
+
+@pytest.fixture(scope="session")
+def bundle(archives, tmp_path_factory):
+    from framesem_allennlp.cli.main import main
+
+    path = tmp_path_factory.mktemp("bundle") / "bundle.tar.gz"
+    assert main(["bundle", *map(str, archives.values()), "-o", str(path)]) == 0
+    return path
+
+
+@pytest.fixture(scope="session")
+def fast():
+    import framesem_allennlp
+
+    return framesem_allennlp.load()
+
+
+@pytest.fixture(scope="session")
+def command():
+    """Runs an installed command as a subprocess, and checks its exit status."""
+
+    def run(name, *arguments, status=0, cwd=ROOT, **options):
+        program = Path(sys.executable).parent / name
+        result = subprocess.run(
+            [program, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, **options
+        )
+        assert result.returncode == status, result.stdout[-2000:] + result.stderr[-3000:]
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run

@@ -1,0 +1,117 @@
+"""Each compiled kernel against its plain twin, and the twins against torch's own layers."""
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+
+from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.nn.linear import tall_linear
+from framesem_allennlp.nn.segment_scorer import compiled_score_segments, plain_score_segments
+from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, SequenceLstm
+from framesem_allennlp.nn.span_lstm import SpanLstm
+from framesem_allennlp.nn.target_lstm import TargetLstm
+
+# Whole tiles, half tiles and left-over columns.
+SIZES = [1, 7, 32, 64, 101]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+def assert_twins(compiled, plain, inputs):
+    assert_close(compiled, plain, atol=1e-4, rtol=1e-4)
+    weights = torch.randn_like(plain)
+    gradients = [torch.autograd.grad(each, inputs, weights) for each in (compiled, plain)]
+    assert_close(*gradients, atol=5e-4, rtol=1e-3)
+
+
+def torch_lstm(weights, inputs):
+    """The states of torch's own LSTM with our weights, over one sequence (steps, size)."""
+    lstm = torch.nn.LSTM(weights.input.size(1), weights.recurrence.size(1))
+    state = [weights.input, weights.recurrence, weights.bias, torch.zeros_like(weights.bias)]
+    lstm.load_state_dict(dict(zip(lstm.state_dict(), state, strict=True)))
+    return lstm(inputs)[0]
+
+
+@pytest.mark.parametrize("columns", SIZES)
+@pytest.mark.parametrize("rows", [0, 1, 6, 131])
+def test_the_linear_layer(rows, columns):
+    shapes = [(rows, 37), (columns, 37), (columns,)]
+    inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
+
+    assert_twins(tall_linear(*inputs), torch.nn.functional.linear(*inputs), inputs)
+
+
+@pytest.mark.parametrize("hidden", SIZES)
+@pytest.mark.parametrize(("lengths", "max_width"), [([1], 20), ([9, 1, 4, 6], 5), ([23, 7], 20)])
+def test_the_span_lstm(hidden, lengths, max_width):
+    lstm, layout = SpanLstm(5, hidden), SpanLayout(lengths, max_width)
+    tokens = torch.randn(len(lengths), max(lengths), 5, requires_grad=True)
+    plain = lstm.plain(tokens, layout)
+
+    assert_twins(lstm.compiled(tokens, layout), plain, [tokens, *lstm.parameters()])
+    with torch.no_grad():
+        assert_close(lstm.compiled(tokens, layout), plain)
+
+
+def test_a_span_is_a_bilstm_over_its_own_tokens():
+    lstm, layout = SpanLstm(5, 6), SpanLayout([3, 5], 4)
+    tokens = torch.randn(2, 5, 5)
+
+    spans = lstm(tokens, layout)
+
+    assert len(spans) == (3 + 2 + 1) + (5 + 4 + 3 + 2)
+    for span, row, start, end in zip(spans, layout.rows, layout.starts, layout.ends, strict=True):
+        own = tokens[row, start:end]
+        ends = [torch_lstm(lstm.rightward, own)[-1], torch_lstm(lstm.leftward, own.flip(0))[-1]]
+        assert_close(span, torch.cat(ends))
+
+
+@pytest.mark.parametrize("hidden", SIZES)
+@pytest.mark.parametrize("scale", [1, 100])
+def test_the_sequence_lstm_also_when_saturated(hidden, scale):
+    lstm = SequenceLstm(5, hidden)
+    inputs = (scale * torch.randn(7, 6, 5)).requires_grad_()
+
+    assert_twins(lstm.compiled(inputs), lstm.plain(inputs), [inputs, *lstm.parameters()])
+
+
+def test_a_diverged_model_gives_nan_and_not_a_number_that_hides_it():
+    assert SequenceLstm(2, 4).compiled(torch.full((2, 1, 2), torch.nan)).isnan().all()
+
+
+def test_padding_does_not_reach_the_bilstm():
+    lstm, inputs = BidirectionalLstm(5, 6), torch.randn(7, 3, 5)
+
+    states = lstm(inputs, torch.tensor([7, 1, 4]))
+
+    for row, length in enumerate([7, 1, 4]):
+        own = inputs[:length, row]
+        rightward = torch_lstm(lstm.rightward.weights, own)
+        leftward = torch_lstm(lstm.leftward.weights, own.flip(0)).flip(0)
+        assert_close(states[:length, row], torch.cat([rightward, leftward], dim=-1))
+
+
+def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
+    lstm, tokens = TargetLstm(5, 6), torch.randn(2, 8, 5)
+    extents = np.array([[0, 1], [2, 5], [3, 4]])
+
+    states = lstm(tokens, np.array([0, 0, 1]), extents, np.array([8, 8, 4]))
+
+    windows = [tokens[0, 0:2], tokens[0, 1:6], tokens[1, 2:4]]
+    assert_close(states, torch.stack([torch_lstm(lstm.lstm.weights, x)[-1] for x in windows]))
+
+
+@pytest.mark.parametrize("hidden", SIZES)
+def test_the_segment_scorer(hidden):
+    layout, counts = SpanLayout([4, 1, 6], 3), np.array([2, 5, 1])
+    shapes = [(layout.size, hidden), (3, 5, hidden), (hidden,)]
+    inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
+
+    compiled = compiled_score_segments(*inputs, layout, counts)
+
+    assert_twins(compiled, plain_score_segments(*inputs, layout, counts), inputs)
+    assert (compiled > -1e6).sum(dim=1).tolist() == counts[layout.rows].tolist()

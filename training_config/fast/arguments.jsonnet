@@ -1,0 +1,1 @@
+(import '../baseline.jsonnet') + (import 'shippable.libsonnet')

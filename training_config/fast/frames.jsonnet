@@ -1,0 +1,1 @@
+(import '../frame_id.jsonnet') + (import 'shippable.libsonnet')

@@ -1,0 +1,1 @@
+(import '../target_id.jsonnet') + (import 'shippable.libsonnet')

@@ -1,0 +1,91 @@
+// Every setting, with its default. docs/training.md says what they mean.
+
+// With `paper: true`, a setting takes the value of section 6.2 and not the one tuned on dev.
+local choose(settings, ours, paper) = if settings.paper then paper else ours;
+
+local common = {
+  seed: 1,
+  paper: false,
+  cuda_device: -1,
+
+  release: 'data/fndata-1.5',
+  lexicon: self.release,
+  train: self.release + '@train',
+  dev: self.release + '@dev',
+  held_out: [self.dev, self.release + '@test'],
+  english: true,
+
+  vectors: 'data/glove.6B.50d.txt',
+  max_vectors: null,
+  treebanks: ['data/treebanks/wsj-sample', 'data/treebanks/mctb'],
+  train_trees: [path + '@train_trees' for path in self.treebanks],
+  tagger_data: [self.train] + self.train_trees,
+
+  exemplars_per_batch: 0,
+  exemplars_per_unit: null,
+  exemplar_epochs: null,
+
+  word_size: 60,
+  word_min_count: 1,
+  singleton_dropout: choose(self, 0.5, paper=0.1),
+  word_dropout: choose(self, 0.1, paper=0),
+  tag_size: choose(self, 16, paper=4),
+  tag_dropout: choose(self, 0.05, paper=0),
+  ending_size: 0,
+  token_size: 64,
+  token_layers: 1,
+  unit_size: 64,
+  dropout: choose(self, 0.2, paper=0.05),
+
+  epochs: choose(self, 16, paper=15),
+  batch_size: choose(self, 16, paper=1),
+  learning_rate: choose(self, 0.003, paper=0.0005),
+  decay_fraction: choose(self, 0.5, paper=0),
+  betas: choose(self, [0.9, 0.999], paper=[0.01, 0.9999]),
+  weight_decay: choose(self, 0, paper=0),
+};
+
+{
+  segrnn: common {
+    local settings = self,
+    distance: choose(self, { type: 'embedded', size: 8 }, paper={ type: 'linear' }),
+    span_size: 64,
+    max_width: 20,
+    target_size: 64,
+    frame_size: 100,
+    role_size: 50,
+    hidden_size: choose(self, 128, paper=64),
+    unit_dropout: choose(self, 0.3, paper=0),
+    relations: [],
+    recall_cost: 2,
+    cost: { type: 'softmax_margin', recall_cost: settings.recall_cost },
+    extra_piece_threshold: choose(self, 0.9, paper=0),
+
+    scaffold: false,
+    scaffold_weight: choose(self, 0.1, paper=0.17),
+    // The paper has three trees for each target.
+    trees_per_batch: choose(self, 8, paper=3),
+    dev_trees: [self.treebanks[0] + '@dev_trees'],
+  },
+
+  frame_id: common {
+    target_size: 64,
+    hidden_size: choose(self, 256, paper=64),
+    unit_dropout: choose(self, 0.2, paper=0),
+    open_weight: choose(self, 1, paper=0),
+    dropout: choose(self, 0.3, paper=0.05),
+    epochs: choose(self, 12, paper=15),
+    batch_size: choose(self, 8, paper=1),
+    learning_rate: choose(self, 0.002, paper=0.0005),
+  },
+
+  target_id: common {
+    ending_size: 16,
+    unit_size: 32,
+    hidden_size: 128,
+    unit_dropout: 0.3,
+    dropout: 0.3,
+    threshold: 0.4,
+    epochs: 12,
+  },
+}
