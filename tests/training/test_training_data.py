@@ -40,7 +40,7 @@ def jsonl(tmp_path, *frames):
 
 
 def test_nothing_that_is_trained_sees_a_dev_or_test_sentence(build, small_config, monkeypatch):
-    held_out = {letters(each) for each in read(HELD_OUT)}
+    held_out = {letters(each) for x in HELD_OUT for _, each in read_sentences(x, Report(x))}
     assert held_out & {letters(each) for each in read("fixtures/treebank@trees")}
     tagged, train_tagger = [], Tagger.train
 

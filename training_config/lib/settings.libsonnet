@@ -28,7 +28,7 @@ local common = {
   word_size: 60,
   word_min_count: 1,
   singleton_dropout: choose(self, 0.5, paper=0.1),
-  word_dropout: choose(self, 0.1, paper=0),
+  word_dropout: choose(self, 0.25, paper=0),
   tag_size: choose(self, 16, paper=4),
   tag_dropout: choose(self, 0.05, paper=0),
   ending_size: 0,
@@ -39,17 +39,18 @@ local common = {
 
   epochs: choose(self, 16, paper=15),
   batch_size: choose(self, 16, paper=1),
-  learning_rate: choose(self, 0.003, paper=0.0005),
-  decay_fraction: choose(self, 0.5, paper=0),
+  learning_rate: choose(self, 0.004, paper=0.0005),
+  decay_fraction: choose(self, 0.8, paper=0),
   betas: choose(self, [0.9, 0.999], paper=[0.01, 0.9999]),
-  weight_decay: choose(self, 0, paper=0),
+  weight_decay: choose(self, 0.15, paper=0),
 };
 
 {
   segrnn: common {
     local settings = self,
     distance: choose(self, { type: 'embedded', size: 8 }, paper={ type: 'linear' }),
-    span_size: 64,
+    token_layers: choose(self, 2, paper=1),
+    span_size: choose(self, 32, paper=64),
     max_width: 20,
     target_size: 64,
     frame_size: 100,
