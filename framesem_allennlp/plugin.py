@@ -3,7 +3,7 @@
 # ruff: noqa: F401
 
 from framesem_allennlp.dataset_readers import corpus_reader
-from framesem_allennlp.models import bundle, frame_identifier, segrnn, target_identifier
+from framesem_allennlp.models import bundle, ensemble, frame_identifier, segrnn, target_identifier
 from framesem_allennlp.modules import bilstm
 from framesem_allennlp.predictors import record_predictor
 from framesem_allennlp.training import data_loader, optimization

@@ -31,11 +31,12 @@ class FramesemComponent:
         for doc, parse in zip(to_fill, parses, strict=True):
             # Stored as JSON values, so that `Doc.to_bytes` and `n_process` work.
             doc.user_data[_STORED] = [frame.to_json() for frame in parse.frames]
-            doc.spans[self._spans_key] = [
+            pieces = (
                 doc.char_span(start, end, label=frame.frame or "", alignment_mode="expand")
                 for frame in parse.frames
                 for start, end in frame.target
-            ]
+            )
+            doc.spans[self._spans_key] = [piece for piece in pieces if piece is not None]
             yield doc
 
 

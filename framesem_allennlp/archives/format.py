@@ -9,6 +9,8 @@ from framesem_allennlp.errors import ArchiveError, NewerFormatError
 FORMAT_VERSION = 1
 MANIFEST = "framesem.json"
 RESOURCES = "resources"
+STAGES_FOLDER = "stages"
+MEMBERS = "members"
 
 
 def write_manifest(folder: Path) -> None:

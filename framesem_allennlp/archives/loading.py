@@ -5,11 +5,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
-from allennlp.models.archival import Archive, extracted_archive, load_archive
+from allennlp.models.archival import extracted_archive, load_archive
 
 from framesem_allennlp.archives.format import check_manifest
 from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.models.archived_model import ArchivedModel
 
 
 @contextmanager
@@ -23,13 +25,13 @@ def unpacked(path: Path) -> Iterator[Path]:
                 f"It is damaged, or is not a .tar.gz model archive ({error})"
             )
             raise ArchiveError(f"Cannot load the model {path}: {cause}.") from error
-        with naming_archive(path):
+        with _naming_archive(path):
             check_manifest(folder)
         yield folder
 
 
 @contextmanager
-def naming_archive(path: Path) -> Iterator[None]:
+def _naming_archive(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -37,7 +39,10 @@ def naming_archive(path: Path) -> Iterator[None]:
         raise ArchiveError(f"Cannot load the model {path}: {error}") from error
 
 
-def open_archive(path: Path) -> Archive:
-    """Our components must have been registered."""
-    with unpacked(path) as folder, naming_archive(path):
-        return load_archive(folder)
+def load_unpacked(folder: Path, path: Path) -> tuple[ArchivedModel, dict[str, Any]]:
+    """The model and the config of the archive `path`. Our components must be registered."""
+    with _naming_archive(path):
+        archive = load_archive(folder)
+        if not isinstance(archive.model, ArchivedModel):
+            raise ArchiveError("It is not a framesem-allennlp model.")
+    return archive.model.eval(), archive.config.as_dict(quiet=True)

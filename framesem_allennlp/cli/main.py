@@ -15,7 +15,7 @@ from framesem_allennlp.display.controls import harmless_lines
 from framesem_allennlp.errors import FramesemError
 
 # Each is a module of this package, with `add_arguments` and `run`. Its docstring is its help.
-COMMANDS = ("parse", "summarize", "score", "compare", "convert", "download", "bundle")
+COMMANDS = ("parse", "summarize", "score", "compare", "convert", "download", "bundle", "ensemble")
 
 USER_ERROR = 2
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.

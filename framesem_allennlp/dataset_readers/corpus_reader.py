@@ -59,7 +59,7 @@ class CorpusReader(DatasetReader):
         self._english = english
 
     @overrides(check_signature=False)
-    def text_to_instance(self, sentence: Sentence, count_words: bool = True) -> Instance:  # type: ignore[override]
+    def text_to_instance(self, sentence: Sentence, count_words: bool = True) -> Instance:
         return Instance({"sentences": SentenceField(sentence, count_words=count_words)})
 
     def read_sentences(self, corpus: str) -> list[Sentence]:

@@ -34,7 +34,7 @@ class TargetIndex:
 
     def __init__(self, forms: Mapping[str, Mapping[str, Sequence[int]]], *, inflect: bool) -> None:
         """`forms["gave up"]["give up.v"]` lists the words that a gap may come before: `[1]`."""
-        self._forms = forms
+        self.forms = forms
         self.inflect = inflect
         self._widest_gap = _WIDEST_ENGLISH_GAP if inflect else _WIDEST_OTHER_GAP
         # The beginnings of longer forms, each with whether a gap may follow it.
@@ -85,14 +85,14 @@ class TargetIndex:
 
     def save(self, path: str | Path) -> None:
         """Writes JSON. The same index always gives the same bytes."""
-        saved = {"format": _FORMAT, "inflect": self.inflect, "forms": self._forms}
+        saved = {"format": _FORMAT, "inflect": self.inflect, "forms": self.forms}
         Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
 
     def only(self, is_kept: Callable[[str], bool]) -> "TargetIndex":
         """The index of some of these units."""
         forms = {
             form: {unit: gaps for unit, gaps in units.items() if is_kept(unit)}
-            for form, units in self._forms.items()
+            for form, units in self.forms.items()
         }
         return TargetIndex(forms, inflect=self.inflect)
 
@@ -101,31 +101,31 @@ class TargetIndex:
         words = [self._read(token) for token in tokens]
         found: list[Candidate] = []
         for start, word in enumerate(words):
-            if word in self._forms or word in self._beginnings:
+            if word in self.forms or word in self._beginnings:
                 found += self._matches(words, word, ((start, start + 1),), frozenset())
         return found
 
     def units_of(self, tokens: Sequence[str], target: Sequence[Span]) -> tuple[str, ...]:
         """The units that a given target could be, whatever its gaps, in order of name."""
         words = [self._read(tokens[place]) for place in positions(join_adjacent(target))]
-        return tuple(self._forms.get(" ".join(filter(None, words)), ()))
+        return tuple(self.forms.get(" ".join(filter(None, words)), ()))
 
     def _read(self, token: str) -> str:
         """Folds a token. In English, "co-operate" and "café" may be "cooperate" and "cafe"."""
         word = fold(token)
         if not self.inflect or (word.isascii() and " " not in word):
             return word
-        if word in self._forms or word in self._beginnings:
+        if word in self.forms or word in self._beginnings:
             return word
         letters = unicodedata.normalize("NFD", word.replace(" ", ""))
         plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
-        return plain if plain in self._forms or plain in self._beginnings else word
+        return plain if plain in self.forms or plain in self._beginnings else word
 
     def _matches(
         self, words: Sequence[str], form: str, target: tuple[Span, ...], gaps: frozenset[int]
     ) -> Iterator[Candidate]:
         """The candidates that begin with `form`, which has been matched at `target`."""
-        for unit, allowed in self._forms.get(form, {}).items():
+        for unit, allowed in self.forms.get(form, {}).items():
             if gaps.issubset(allowed):
                 yield Candidate(target, unit)
         if form not in self._beginnings:
@@ -136,7 +136,7 @@ class TargetIndex:
         adjacent = end + 1 if end < len(words) and not words[end] else end
         for place in range(adjacent, min(adjacent + reach + 1, len(words))):
             longer = f"{form} {words[place]}"
-            if longer in self._forms or longer in self._beginnings:
+            if longer in self.forms or longer in self._beginnings:
                 if place == adjacent:
                     yield from self._matches(
                         words, longer, (*target[:-1], (start, place + 1)), gaps

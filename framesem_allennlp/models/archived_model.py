@@ -20,7 +20,7 @@ class ArchivedModel(Model):
 
     @classmethod
     @overrides(check_signature=False)
-    def _load(cls, config: Any, serialization_dir: Any, *arguments: Any) -> Model:  # type: ignore[override]
+    def _load(cls, config: Any, serialization_dir: Any, *arguments: Any) -> Model:
         check_manifest(Path(serialization_dir))
         return super()._load(config, serialization_dir, *arguments)
 

@@ -4,20 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from allennlp.common import Params
-from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 from overrides import overrides
 
 from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.archives.format import STAGES_FOLDER
 from framesem_allennlp.models.archived_model import ArchivedModel
 from framesem_allennlp.models.cascade import gold_input, run_cascade
-from framesem_allennlp.models.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.models.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, build_stage
 from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.training.metrics import FrameMetrics
-
-STAGES_FOLDER = "stages"
 
 
 @Model.register("framesem_bundle")
@@ -42,13 +39,13 @@ class Bundle(ArchivedModel):
     ) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir)
         self._stages = {
-            name: _build_stage(Path(serialization_dir, STAGES_FOLDER, name), stages[name])
+            name: build_stage(Path(serialization_dir, STAGES_FOLDER, name), stages[name])
             for name in STAGES
             if name in stages
         }
         for name, stage in self._stages.items():
             stage.calibration = Calibration(*calibration[name])
-        self.models = torch.nn.ModuleDict(self._stages)
+        self.parts = torch.nn.ModuleDict(self._stages)
         self.lexicon = next(iter(self._stages.values())).lexicon
 
         joint = []
@@ -67,7 +64,7 @@ class Bundle(ArchivedModel):
         return dict(self._stages)
 
     @overrides(check_signature=False)
-    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:  # type: ignore[override]
+    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:
         for name, stage in self._stages.items():
             self._stage_metrics[name].add(sentences, stage.annotate(gold_input(name, sentences)))
         predicted = run_cascade(self._stages, gold_input(next(iter(self._stages)), sentences))
@@ -78,11 +75,3 @@ class Bundle(ArchivedModel):
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         groups = [*self._stage_metrics.values(), self._joint_metrics]
         return {name: value for group in groups for name, value in group.get_metric(reset).items()}
-
-
-def _build_stage(folder: Path, config: dict[str, Any]) -> Stage:
-    vocab = Vocabulary.from_files(folder / "vocabulary")
-    stage = Model.from_params(Params(config), vocab=vocab, serialization_dir=str(folder))
-    if not isinstance(stage, Stage):
-        raise ConfigurationError(f"The model of the stage {folder.name!r} is not a stage.")
-    return stage

@@ -15,7 +15,7 @@ from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.archives.resources import Resources
 from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS
 from framesem_allennlp.inference.backend import MASKED
-from framesem_allennlp.models.stage import FRAMES, Stage
+from framesem_allennlp.models.stage import FRAMES, Stage, mean_scores
 from framesem_allennlp.modules.sentence_encoder import SentenceEncoder
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.modules.token_embedder import TokenEmbedder
@@ -121,6 +121,10 @@ class FrameIdentifier(Stage[FrameScores]):
             replace(frame, frame=self._names[id_], arguments=(), score=chance * (frame.score or 1))
             for frame, chance, id_ in zip(rows.frames, chances, ids.tolist(), strict=True)
         )
+
+    @overrides(check_signature=False)
+    def combine(self, members: Sequence[FrameScores]) -> FrameScores:
+        return members[0]._replace(frames=mean_scores([each.frames for each in members]))
 
     def _score_frames(self, in_context: torch.Tensor, unit_ids: torch.Tensor) -> torch.Tensor:
         """Eq. 19: (targets, frames)."""

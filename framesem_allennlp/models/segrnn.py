@@ -20,7 +20,7 @@ from framesem_allennlp.inference.segments import (
     pieces_by_label,
 )
 from framesem_allennlp.inference.span_layout import SpanLayout
-from framesem_allennlp.models.stage import ARGUMENTS, Stage
+from framesem_allennlp.models.stage import ARGUMENTS, Stage, mean_scores
 from framesem_allennlp.modules.role_scorer import RoleScorer
 from framesem_allennlp.modules.scaffold import Scaffold, constituent_mask
 from framesem_allennlp.modules.segment_cost import SegmentCost
@@ -56,7 +56,7 @@ class SegRnn(Stage[SegmentScores]):
 
     stage = ARGUMENTS
     metric_names = ("arguments", "arguments_strict", "spans")
-    batch_tokens = 800
+    pass_per_target = True
 
     def __init__(
         self,
@@ -117,25 +117,18 @@ class SegRnn(Stage[SegmentScores]):
                 frames[row] = replace(frames[row], arguments=self._arguments(frames[row], own))
         return rows.with_frames(frames)
 
+    @overrides(check_signature=False)
+    def combine(self, members: Sequence[SegmentScores]) -> SegmentScores:
+        segments = [each.segments for each in members if each.segments is not None]
+        return members[0]._replace(segments=mean_scores(segments) if segments else None)
+
+    @overrides
+    def score_space(self) -> dict[str, object]:
+        return {"widest span": self.encoder.max_width}
+
     @overrides
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return super().get_metrics(reset) | self._scaffold_metrics.get_metric(reset)
-
-    @overrides
-    def _annotate_in_batches(self, sentences: list[Sentence]) -> list[Sentence]:
-        """Each target takes its own pass over its sentence, so batches are counted in targets."""
-        passes = [
-            Sentence(sentence.tokens, (frame,))
-            for sentence in sentences
-            for frame in sentence.frames or ()
-        ]
-        found = (
-            frame for each in super()._annotate_in_batches(passes) for frame in each.frames or ()
-        )
-        return [
-            replace(sentence, frames=tuple(next(found) for _ in sentence.frames or ()))
-            for sentence in sentences
-        ]
 
     def _gold_segments(self, frame: Frame) -> list[Segment]:
         """Core roles first: where two roles share tokens, the loss can keep only the first."""

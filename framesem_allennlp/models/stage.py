@@ -1,12 +1,16 @@
 """What the models of all three stages have in common."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Any, ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import torch
-from allennlp.common import Lazy
+from allennlp.common import Lazy, Params
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
+from allennlp.models import Model
 from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence
@@ -26,16 +30,18 @@ TARGETS, FRAMES, ARGUMENTS = STAGES = ("targets", "frames", "arguments")
 WINDOW = 200
 """Longer sentences are annotated in windows. No sentence of FrameNet's full text is as long."""
 
+_BATCH_TOKENS = 800  # Padding included. Larger batches fall out of the processor's cache.
+
 Scores = TypeVar("Scores")
 
 
 class Stage(ArchivedModel, Generic[Scores]):
     """A model that adds one layer of annotation. Scoring, loss and decoding stay apart."""
 
-    stage: ClassVar[str]
-    metric_names: ClassVar[tuple[str, ...]]
-    batch_tokens: ClassVar[int] = 2000
-    """The size of a batch in `annotate`, padding included."""
+    stage: str
+    metric_names: tuple[str, ...]
+    pass_per_target = False
+    """Whether the encoder reads a sentence once for each target, and not once for all."""
 
     def __init__(
         self, vocab: Vocabulary, resources: Lazy[Resources], serialization_dir: str
@@ -58,8 +64,16 @@ class Stage(ArchivedModel, Generic[Scores]):
     def decode(self, scores: Scores, sentences: Sequence[Sentence]) -> list[Sentence]:
         raise NotImplementedError
 
+    def combine(self, members: Sequence[Scores]) -> Scores:
+        """The scores of an ensemble, from those of its members."""
+        raise NotImplementedError
+
+    def score_space(self) -> dict[str, object]:
+        """What two models must agree on, beside the lexicon, for their scores to line up."""
+        return {}
+
     @overrides(check_signature=False)
-    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:  # type: ignore[override]
+    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:
         """The loss on gold sentences. Outside training, also the predictions and the metrics."""
         reuse_freed_memory()
         scores = self.score(sentences)
@@ -83,8 +97,9 @@ class Stage(ArchivedModel, Generic[Scores]):
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Adds this stage's layer to any number of sentences of any length."""
+        run = self._annotate_each_target if self.pass_per_target else self._annotate_in_batches
         with torch.no_grad():
-            return annotate_in_windows(self._annotate_in_batches, list(sentences), size=WINDOW)
+            return annotate_in_windows(run, list(sentences), size=WINDOW)
 
     def name_unit(self, tokens: tuple[str, ...], frame: Frame) -> str:
         """The likeliest lexical unit of a target that was given without one."""
@@ -104,6 +119,17 @@ class Stage(ArchivedModel, Generic[Scores]):
 
         return min(units, key=unlikeliness)
 
+    def _annotate_each_target(self, sentences: list[Sentence]) -> list[Sentence]:
+        """A sentence with many targets is spread over batches, so memory stays flat."""
+        passes = [
+            Sentence(each.tokens, (frame,)) for each in sentences for frame in each.frames or ()
+        ]
+        found = (frame for each in self._annotate_in_batches(passes) for frame in each.frames or ())
+        return [
+            replace(sentence, frames=tuple(next(found) for _ in sentence.frames or ()))
+            for sentence in sentences
+        ]
+
     def _annotate_in_batches(self, sentences: list[Sentence]) -> list[Sentence]:
         annotated = list(sentences)
         for numbers in self._batches(sentences):
@@ -117,9 +143,23 @@ class Stage(ArchivedModel, Generic[Scores]):
         numbers = [number for number, sentence in enumerate(sentences) if sentence.frames != ()]
         batch: list[int] = []
         for number in sorted(numbers, key=lambda number: len(sentences[number].tokens)):
-            if batch and (len(batch) + 1) * len(sentences[number].tokens) > self.batch_tokens:
+            if batch and (len(batch) + 1) * len(sentences[number].tokens) > _BATCH_TOKENS:
                 yield batch
                 batch = []
             batch.append(number)
         if batch:
             yield batch
+
+
+def mean_scores(members: Sequence[torch.Tensor]) -> torch.Tensor:
+    """The paper adds them. The mean has the same best choice, and keeps probabilities sensible."""
+    return torch.stack(list(members)).mean(dim=0)
+
+
+def build_stage(folder: Path, config: dict[str, Any]) -> Stage:
+    """A part of a bundle or an ensemble, without its weights."""
+    vocab = Vocabulary.from_files(folder / "vocabulary")
+    stage = Model.from_params(Params(config), vocab=vocab, serialization_dir=str(folder))
+    if not isinstance(stage, Stage):
+        raise ConfigurationError(f"The model in {folder.name!r} is not a stage.")
+    return stage

@@ -15,7 +15,7 @@ from framesem_allennlp.annotations import Frame, Sentence, Span, positions
 from framesem_allennlp.archives.resources import Resources
 from framesem_allennlp.inference.backend import MASKED
 from framesem_allennlp.lexicon import Lexicon
-from framesem_allennlp.models.stage import TARGETS, Stage
+from framesem_allennlp.models.stage import TARGETS, Stage, mean_scores
 from framesem_allennlp.modules.candidate_scorer import CandidateScorer
 from framesem_allennlp.modules.sentence_encoder import SentenceEncoder
 from framesem_allennlp.modules.token_embedder import TokenEmbedder
@@ -72,6 +72,14 @@ class TargetIdentifier(Stage[TargetScores]):
     def restrict_to(self, lexicon: Lexicon) -> None:
         super().restrict_to(lexicon)
         self.index = self.index.only(lambda unit: bool(lexicon.frames_of(unit)))
+
+    @overrides(check_signature=False)
+    def combine(self, members: Sequence[TargetScores]) -> TargetScores:
+        return members[0]._replace(options=mean_scores([each.options for each in members]))
+
+    @overrides
+    def score_space(self) -> dict[str, object]:
+        return {"candidates": self.index.forms}
 
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> TargetScores:

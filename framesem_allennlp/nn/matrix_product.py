@@ -5,18 +5,19 @@ too much at that size, and numba does not keep a tile of sums in registers by it
 innermost loop is spelled out in LLVM's portable vector instructions.
 """
 
+import os
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, config, types
+from numba.core import cgutils, types
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from framesem_allennlp.inference.backend import kernel
 
 # A tile of sums must fit in the vector registers: 16 of AVX-512's 32, or 8 of AVX2's 16.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
 _WIDE = 64 if "+avx512f" in _FEATURES else 16
 TILE_COLUMNS = _WIDE // 2
 """Products are fastest when their columns are a multiple of this."""

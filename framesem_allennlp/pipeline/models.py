@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from framesem_allennlp.archives.loading import open_archive
+from framesem_allennlp.archives.loading import load_unpacked, unpacked
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.models.archived_model import ArchivedModel
@@ -27,10 +27,8 @@ def find_model(model: str | os.PathLike[str]) -> Path:
 
 def load_model(model: str | os.PathLike[str]) -> ArchivedModel:
     path = find_model(model)
-    loaded = open_archive(path).model
-    if not isinstance(loaded, ArchivedModel):
-        raise ArchiveError(f"Cannot load the model {path}: it is not a framesem-allennlp model.")
-    return loaded.eval()
+    with unpacked(path) as folder:
+        return load_unpacked(folder, path)[0]
 
 
 def borrow_stages(lexicon: Lexicon) -> dict[str, Stage]:

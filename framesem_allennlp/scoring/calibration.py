@@ -42,17 +42,10 @@ class Calibration:
 
 def calibration_error(outcomes: Sequence[Outcome]) -> float:
     """The expected calibration error: the mean gap between score and accuracy, in ten bins."""
-    return sum(count * abs(score - right) for count, score, right in reliability(outcomes)) / max(
-        len(outcomes), 1
-    )
-
-
-def reliability(outcomes: Iterable[Outcome]) -> list[tuple[int, float, float]]:
-    """The count, mean score and accuracy of each tenth of the scale that has any prediction."""
-    bins: list[list[Outcome]] = [[] for _ in range(_BINS)]
-    for outcome in outcomes:
-        bins[min(int(outcome[0] * _BINS), _BINS - 1)].append(outcome)
-    return [(len(own), *np.mean(own, axis=0).tolist()) for own in bins if own]
+    gaps = [0.0] * _BINS
+    for score, is_right in outcomes:
+        gaps[min(int(score * _BINS), _BINS - 1)] += score - is_right
+    return sum(map(abs, gaps)) / max(len(outcomes), 1)
 
 
 def frame_outcomes(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Iterator[Outcome]:

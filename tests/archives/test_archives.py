@@ -54,7 +54,7 @@ def test_a_bundle_stores_shared_files_once(bundle):
     with tarfile.open(bundle) as archive:
         vectors = [member for member in archive if member.name.endswith("vectors.npy")]
 
-    assert sorted(member.isfile() for member in vectors) == [False, False, True]
+    assert sorted(member.isfile() for member in vectors) == [False, False, False, True]
 
 
 def test_bundles_can_be_bundled_and_halved(archives, bundle, tmp_path):
