@@ -100,7 +100,7 @@ class SegRnn(Stage[SegmentScores]):
             cost = self._cost(gold, segments.size(1))
             total = total + segmentation_loss(segments, layout, gold, cost).sum()
         if self.scaffold is not None:
-            log_odds = self.scaffold(encoding)
+            log_odds = self.scaffold(encoding, rows.framed)
             is_constituent = constituent_mask(rows.sentences, encoding.layout)
             total = total + self.scaffold.loss(log_odds, is_constituent)
             trees = slice(encoding.layout.row_offsets[rows.framed], None)

@@ -27,9 +27,6 @@ from framesem_allennlp.training.metrics import FrameMetrics
 
 TARGETS, FRAMES, ARGUMENTS = STAGES = ("targets", "frames", "arguments")
 
-WINDOW = 200
-"""Longer sentences are annotated in windows. No sentence of FrameNet's full text is as long."""
-
 _BATCH_TOKENS = 800  # Padding included. Larger batches fall out of the processor's cache.
 
 Scores = TypeVar("Scores")
@@ -99,7 +96,7 @@ class Stage(ArchivedModel, Generic[Scores]):
         """Adds this stage's layer to any number of sentences of any length."""
         run = self._annotate_each_target if self.pass_per_target else self._annotate_in_batches
         with torch.no_grad():
-            return annotate_in_windows(run, list(sentences), size=WINDOW)
+            return annotate_in_windows(run, list(sentences))
 
     def name_unit(self, tokens: tuple[str, ...], frame: Frame) -> str:
         """The likeliest lexical unit of a target that was given without one."""

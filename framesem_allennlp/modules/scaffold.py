@@ -19,22 +19,33 @@ class Scaffold(torch.nn.Module, FromParams):
 
     weight : delta in Eq. 16.
     hidden_size : The rows of the matrix in Eq. 14.
+    labels_per_corpus : Gives FrameNet and the treebanks each their own v_r. Most constituents are
+        not arguments, so with the paper's one pair of vectors the two corpora pull apart.
     """
 
-    def __init__(self, span_size: int, weight: float, hidden_size: int = 64) -> None:
+    def __init__(
+        self, span_size: int, weight: float, hidden_size: int = 64, labels_per_corpus: bool = False
+    ) -> None:
         super().__init__()
         self.weight = weight
         self.from_span = TallLinear(span_size, hidden_size, bias=False)
         # The matrix times v_r is a free vector for each of the two labels.
-        self.from_label = torch.nn.Parameter(torch.randn(2, hidden_size) * 0.3)
+        # Shape: (corpora, 2, hidden_size)
+        self.from_label = torch.nn.Parameter(
+            torch.randn(1 + labels_per_corpus, 2, hidden_size) * 0.3
+        )
         self.output = torch.nn.Parameter(torch.randn(hidden_size) * hidden_size**-0.5)
 
-    def forward(self, encoding: Encoding) -> torch.Tensor:
-        """The log odds psi(r = 1) - psi(r = 0) of Eq. 14, with the shape (spans,)."""
+    def forward(self, encoding: Encoding, framed_rows: int) -> torch.Tensor:
+        """The log odds psi(r = 1) - psi(r = 0) of Eq. 14, with the shape (spans,).
+
+        The first `framed_rows` rows are FrameNet's, and the others are trees.
+        """
         rows = len(encoding.layout.lengths)
+        corpus = (np.arange(rows) >= framed_rows) % len(self.from_label)
         scores = score_segments(
             self.from_span(encoding.spans),
-            self.from_label.expand(rows, -1, -1),
+            self.from_label[corpus],
             self.output,
             encoding.layout,
             np.full(rows, 2),

@@ -21,7 +21,7 @@ def annotate_in_windows(
     annotate: Callable[[list[Sentence]], list[Sentence]],
     sentences: Iterable[Sentence],
     *,
-    size: int = 128,
+    size: int = 160,
 ) -> list[Sentence]:
     """Calls `annotate` once, with each sentence of more than `size` tokens cut into windows.
 

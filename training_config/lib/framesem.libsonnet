@@ -170,7 +170,9 @@ local one_pass = experiment {
       },
       cost: settings.cost,
       extra_piece_threshold: settings.extra_piece_threshold,
-    } + optional(settings.scaffold, { scaffold: { weight: settings.scaffold_weight } }),
+    } + optional(settings.scaffold, {
+      scaffold: { weight: settings.scaffold_weight, labels_per_corpus: settings.scaffold_labels_per_corpus },
+    }),
     trainer+: { validation_metric: '+arguments_f1' },
   },
 }

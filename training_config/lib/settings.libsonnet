@@ -64,6 +64,7 @@ local common = {
 
     scaffold: false,
     scaffold_weight: choose(self, 0.1, paper=0.17),
+    scaffold_labels_per_corpus: choose(self, true, paper=false),
     // The paper has three trees for each target.
     trees_per_batch: choose(self, 8, paper=3),
     dev_trees: [self.treebanks[0] + '@dev_trees'],
