@@ -1,4 +1,4 @@
-"""Opens what `parse` and `summarize` read: a file of any format, a corpus, or standard input."""
+"""Opens what `parse`, `summarize` and `convert` read: a file, a corpus, or standard input."""
 
 import io
 import logging
@@ -13,14 +13,21 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar, cast
 
 from framesem_allennlp.annotations import Failure, Record
-from framesem_allennlp.corpora.corpus import read_corpus, split_spec
+from framesem_allennlp.corpora.corpus import (
+    FILE_READERS,
+    JSONL_SUFFIXES,
+    corpus_paths,
+    read_corpus,
+    split_spec,
+)
+from framesem_allennlp.corpora.json_values import parse_json
 from framesem_allennlp.corpora.lines import (
     format_suffix,
     naming_read_errors,
     open_input,
     read_lines,
 )
-from framesem_allennlp.corpora.records import read_records, record_or_failure
+from framesem_allennlp.corpora.records import read_records, record_from_line, record_or_failure
 from framesem_allennlp.corpora.tables import Table
 from framesem_allennlp.errors import CorpusError, FramesemError
 
@@ -29,9 +36,7 @@ logger = logging.getLogger(__name__)
 STANDARD_INPUT = "-"
 
 _FORMATS = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
+    **dict.fromkeys(JSONL_SUFFIXES, "jsonl"),
     ".csv": "csv",
     ".tsv": "tsv",
     ".tab": "tsv",
@@ -93,7 +98,7 @@ def open_source(
     if column is not None and (corpus or chosen in ("jsonl", "text")):
         raise FramesemError("--column is for a CSV or TSV table. In JSONL, the text is in 'text'.")
     if corpus:
-        yield Source(spec, read_corpus(spec), [split_spec(spec)[0]])
+        yield Source(spec, read_corpus(spec), corpus_paths(spec))
         return
     if not path.exists() and " " in spec and not path.suffix[1:].isalnum():
         raise CorpusError(f"There is no file {spec!r}. To parse these words, put --text first.")
@@ -107,6 +112,18 @@ def open_source(
         else:
             source = replace(source, items=_read_texts(stream, name, assumed=chosen is None))
         yield source if source.typed else replace(source, items=started(source.items))
+
+
+@contextmanager
+def open_annotated(spec: str) -> Iterator[Source]:
+    """A corpus, or the parser's output. Its error records pass, but a bad line is an error."""
+    path, split = split_spec(spec)
+    is_jsonl = split is None and format_suffix(path) in JSONL_SUFFIXES and path.is_file()
+    if spec != STANDARD_INPUT and not is_jsonl:
+        yield Source(spec, read_corpus(spec), corpus_paths(spec))
+        return
+    with open_text_file(str(path)) as (stream, name):
+        yield Source(name, started(_read_parses(stream, name)), [path], stream=stream)
 
 
 @contextmanager
@@ -126,7 +143,8 @@ def open_text_file(spec: str) -> Iterator[tuple[BinaryIO, str]]:
 def is_corpus(spec: str) -> bool:
     path, split = split_spec(Path(spec).absolute())
     release = (path / "fulltext").is_dir()
-    return split is not None or release or format_suffix(path) == ".xml"
+    suffix = format_suffix(path)
+    return split is not None or release or (suffix in FILE_READERS and suffix not in _FORMATS)
 
 
 def started(items: Iterator[_Item]) -> Iterator[_Item]:
@@ -141,6 +159,30 @@ def _refuse_binary(head: bytes, name: str) -> None:
     # A stray NUL or two costs only its own line.
     if head.count(0) > 3:
         raise CorpusError(f"{name} is UTF-16 text or a binary file. Save it as UTF-8 text.")
+
+
+def _read_parses(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
+    is_empty = True
+    for number, line in read_lines(stream, name):
+        if isinstance(line, Failure):
+            raise CorpusError(f"{name}, line {number}: {line.error}")
+        if line.strip():
+            item = record_from_line(line, number)
+            if isinstance(item, Failure) and not _states_error(line, item.error):
+                raise CorpusError(f"{name}, line {number}: {item.error}")
+            is_empty = False
+            yield item
+    if is_empty:
+        raise CorpusError(f"{name} holds no records.")
+
+
+def _states_error(line: str, error: str) -> bool:
+    """Whether the line is itself the record of this error, from an earlier run."""
+    try:
+        value = parse_json(line)
+    except ValueError:
+        return False
+    return isinstance(value, dict) and value.get("error") == error
 
 
 def _read_texts(stream: BinaryIO, name: str, *, assumed: bool) -> Iterator[Record | Failure]:

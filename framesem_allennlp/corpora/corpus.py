@@ -1,4 +1,4 @@
-"""A corpus by its spec: `RELEASE@SPLIT`, a full-text XML file, or a JSONL file of records."""
+"""A corpus by its spec: `RELEASE@SPLIT`, or a file in one of the formats that we read."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.corpora.exemplars import read_exemplars
+from framesem_allennlp.corpora.formats import conll, semafor
 from framesem_allennlp.corpora.fulltext import read_document
 from framesem_allennlp.corpora.lines import format_suffix, open_input
 from framesem_allennlp.corpora.records import read_records
@@ -14,6 +15,8 @@ from framesem_allennlp.corpora.release import SPLITS, TEST_DOCUMENTS, Release
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.text_set import TextSet
 from framesem_allennlp.errors import CorpusError
+
+JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
 def read_corpus(
@@ -58,6 +61,14 @@ def held_out_corpora(spec: str | Path) -> list[str]:
     """The corpora whose sentences must stay out of a model that is trained on `spec`."""
     path, split = split_spec(spec)
     return [f"{path}@dev", f"{path}@test"] if split in ("train", "exemplars") else []
+
+
+def corpus_paths(spec: str | Path) -> list[Path]:
+    """The files or folder that a corpus is read from, which no output may replace."""
+    path, split = split_spec(spec)
+    if split is None and format_suffix(path) in semafor.SUFFIXES:
+        return [path, semafor.find_sentences(path)]
+    return [path]
 
 
 def split_spec(spec: str | Path) -> tuple[Path, str | None]:
@@ -132,8 +143,8 @@ def _read_jsonl(path: Path, report: Report) -> Iterator[Record]:
 
 
 FILE_READERS: dict[str, Callable[[Path, Report], Iterator[Record]]] = {
-    ".jsonl": _read_jsonl,
-    ".ndjson": _read_jsonl,
-    ".json": _read_jsonl,
+    **dict.fromkeys(JSONL_SUFFIXES, _read_jsonl),
     ".xml": _read_xml,
+    **dict.fromkeys(conll.SUFFIXES, conll.read_conll),
+    **dict.fromkeys(semafor.SUFFIXES, semafor.read_frame_elements),
 }

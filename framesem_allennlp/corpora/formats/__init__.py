@@ -1,0 +1,1 @@
+"""The file formats of other frame parsers, and of the official scoring script."""
