@@ -37,11 +37,11 @@ class Stage:
 
 
 def test_short_sentences_pass_unchanged_in_the_same_call_as_windows():
-    stage, short = Stage(), numbered(128)
-    results = annotate_in_windows(stage, [short, numbered(129), short])
+    stage, short = Stage(), numbered(160)
+    results = annotate_in_windows(stage, [short, numbered(161), short])
     [inputs] = stage.calls
     assert inputs[0] is short and inputs[-1] is short
-    assert [len(result.frames) for result in results] == [128, 129, 128]
+    assert [len(result.frames) for result in results] == [160, 161, 160]
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -37,7 +37,7 @@ local common = {
   unit_size: 64,
   dropout: choose(self, 0.2, paper=0.05),
 
-  epochs: choose(self, 16, paper=15),
+  epochs: choose(self, 14, paper=15),
   batch_size: choose(self, 16, paper=1),
   learning_rate: choose(self, 0.004, paper=0.0005),
   decay_fraction: choose(self, 0.8, paper=0),
@@ -63,7 +63,7 @@ local common = {
     extra_piece_threshold: choose(self, 0.9, paper=0),
 
     scaffold: false,
-    scaffold_weight: choose(self, 0.1, paper=0.17),
+    scaffold_weight: choose(self, 0.05, paper=0.17),
     scaffold_labels_per_corpus: choose(self, true, paper=false),
     // The paper has three trees for each target.
     trees_per_batch: choose(self, 8, paper=3),
@@ -75,8 +75,8 @@ local common = {
     hidden_size: choose(self, 256, paper=64),
     unit_dropout: choose(self, 0.2, paper=0),
     open_weight: choose(self, 1, paper=0),
-    dropout: choose(self, 0.3, paper=0.05),
-    epochs: choose(self, 12, paper=15),
+    dropout: choose(self, 0.4, paper=0.05),
+    epochs: choose(self, 10, paper=15),
     batch_size: choose(self, 8, paper=1),
     learning_rate: choose(self, 0.002, paper=0.0005),
   },
