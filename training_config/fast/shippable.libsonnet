@@ -1,8 +1,11 @@
-// The data of the `fast` model: only what may be passed on in a package.
+// What the stages of `fast` share: only data that may be passed on, and sizes that fit in 20 MB.
 {
   settings+: {
     release: 'data/fndata-1.7',
     treebanks: ['data/treebanks/mctb'],
+    exemplars_per_unit: 20,
+    word_size: 48,
+    unit_size: 32,
     ending_size: 16,
   },
 }

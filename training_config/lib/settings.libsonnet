@@ -86,8 +86,12 @@ local common = {
     unit_size: 32,
     hidden_size: 128,
     unit_dropout: 0.3,
+    token_layers: 2,
+    word_dropout: 0.1,
     dropout: 0.3,
     threshold: 0.4,
-    epochs: 12,
+    epochs: 6,
+    learning_rate: 0.002,
+    weight_decay: 0.1,
   },
 }
