@@ -111,6 +111,9 @@ class Sentence:
     constituents: frozenset[Span] | None = None
     """The spans that the scaffold should call constituents (r* = 1 in Eq. 15)."""
 
+    def to_json(self) -> dict[str, Any]:
+        return {"tokens": list(self.tokens), "frames": [x.to_json() for x in self.frames or ()]}
+
 
 def join_adjacent(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Sorts spans and merges those that touch or overlap."""

@@ -23,12 +23,3 @@ class ArchivedModel(Model):
     def _load(cls, config: Any, serialization_dir: Any, *arguments: Any) -> Model:
         check_manifest(Path(serialization_dir))
         return super()._load(config, serialization_dir, *arguments)
-
-    @overrides(check_signature=False)
-    def make_output_human_readable(self, output_dict: dict[str, Any]) -> dict[str, Any]:
-        """For `evaluate --predictions-output-file`: frames as JSON, with spans in tokens."""
-        frames = [
-            [frame.to_json() for frame in sentence.frames]
-            for sentence in output_dict.pop("predicted", ())
-        ]
-        return {**output_dict, "frames": frames}

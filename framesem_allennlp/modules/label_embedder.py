@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.features.hierarchy import Hierarchy
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.nn.embeddings import small_embedding
 
-_LINEAGE = 5
 _NONE, _NULL, _CORE = range(3)
 
 
@@ -24,14 +22,9 @@ class Labels(NamedTuple):
 
 
 class LabelEmbedder(torch.nn.Module):
-    """A role is the sum of vectors for its name, which frames share, and for being core.
+    """A role is the sum of vectors for its name, which frames share, and for being core."""
 
-    With `relations`, a frame or role also adds the vectors of its nearest ancestors.
-    """
-
-    def __init__(
-        self, lexicon: Lexicon, frame_size: int, role_size: int, relations: Sequence[str]
-    ) -> None:
+    def __init__(self, lexicon: Lexicon, frame_size: int, role_size: int) -> None:
         super().__init__()
         entries = list(lexicon.frames.values())
         names = sorted({role.name for entry in entries for role in entry.roles})
@@ -40,36 +33,21 @@ class LabelEmbedder(torch.nn.Module):
         self.frames = small_embedding(1 + len(entries), frame_size)
         self.roles = small_embedding(_CORE + 1 + len(names), role_size, deviation=0.3)
 
-        hierarchy, depth = Hierarchy(lexicon, relations), _LINEAGE if relations else 1
-        # Indexed by frame id. The last dimension lists the vectors to add up.
+        # Indexed by frame id. Each label has the ids of two vectors.
         self._counts = np.array([0, *(1 + len(entry.roles) for entry in entries)])
-        self._frame_parts = np.full((len(self._counts), depth), _NONE)
-        self._role_parts = np.full((len(self._counts), self._counts.max(), 1 + depth), _NONE)
+        self._role_parts = np.full((len(self._counts), self._counts.max(), 2), _NONE)
         self._role_parts[:, 0, 0] = _NULL
         for entry in entries:
-            id_ = self._frame_ids[entry.name]
-            parts = _ids(hierarchy.frame_lineage(entry.name), self._frame_ids)[:depth]
-            self._frame_parts[id_, : len(parts)] = parts
             for label, role in enumerate(entry.roles, start=1):
-                parts = _ids(hierarchy.role_lineage(entry.name, role.name), role_ids)[:depth]
-                self._role_parts[id_, label, : 1 + len(parts)] = [_CORE * role.core, *parts]
+                parts = _CORE if role.core else _NONE, role_ids[role.name]
+                self._role_parts[self._frame_ids[entry.name], label] = parts
 
     def forward(self, frames: Sequence[str]) -> Labels:
         ids = np.array([self._frame_ids[frame] for frame in frames])
-        counts = self._counts[ids]
-        return Labels(
-            _add_up(self.frames, self._frame_parts[ids]),
-            _add_up(self.roles, self._role_parts[ids, : counts.max()]),
-            counts,
+        counts, device = self._counts[ids], self.roles.weight.device
+        parts = torch.from_numpy(self._role_parts[ids, : counts.max()].reshape(-1, 2)).to(device)
+        roles = torch.nn.functional.embedding_bag(
+            parts, self.roles.weight, mode="sum", padding_idx=_NONE
         )
-
-
-def _ids(names: Sequence[str], ids: dict[str, int]) -> list[int]:
-    # FrameNet's relations name a few roles that no frame defines.
-    return [ids[name] for name in names if name in ids]
-
-
-def _add_up(embedding: torch.nn.Embedding, parts: np.ndarray) -> torch.Tensor:
-    bags = torch.from_numpy(parts.reshape(-1, parts.shape[-1])).to(embedding.weight.device)
-    sums = torch.nn.functional.embedding_bag(bags, embedding.weight, mode="sum", padding_idx=_NONE)
-    return sums.view(*parts.shape[:-1], -1)
+        frame_vectors = self.frames(torch.from_numpy(ids).to(device))
+        return Labels(frame_vectors, roles.view(len(ids), counts.max(), -1), counts)

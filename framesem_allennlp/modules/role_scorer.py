@@ -1,7 +1,5 @@
 """The score of every span for every role of its target's frame (sections 3.2 and 3.3)."""
 
-from typing import Optional
-
 import numpy as np
 import torch
 from allennlp.common import FromParams
@@ -32,7 +30,6 @@ class RoleScorer(torch.nn.Module, FromParams):
     hidden_size : The rows of W_1.
     unit_dropout : The chance that a lexical unit is unknown in training.
     dropout : On the representation of the target and frame.
-    relations : The types of relation along which frames and roles share vectors. Not in the paper.
     """
 
     def __init__(
@@ -48,13 +45,12 @@ class RoleScorer(torch.nn.Module, FromParams):
         hidden_size: int,
         unit_dropout: float = 0.0,
         dropout: float = 0.0,
-        relations: Optional[list[str]] = None,
     ) -> None:
         super().__init__()
         self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
         self._unit_dropout = unit_dropout
 
-        self.labels = LabelEmbedder(lexicon, frame_size, role_size, relations or [])
+        self.labels = LabelEmbedder(lexicon, frame_size, role_size)
         self.units = small_embedding(len(self._unit_ids), unit_size)
         self.target_lstm = TargetLstm(token_size, target_size)
         self.dropout = torch.nn.Dropout(dropout)

@@ -162,7 +162,6 @@ local one_pass = experiment {
         frame_size: settings.frame_size,
         unit_size: settings.unit_size,
         role_size: settings.role_size,
-        relations: settings.relations,
         target_size: settings.target_size,
         hidden_size: settings.hidden_size,
         unit_dropout: settings.unit_dropout,

@@ -57,7 +57,6 @@ local common = {
     role_size: 50,
     hidden_size: choose(self, 128, paper=64),
     unit_dropout: choose(self, 0.3, paper=0),
-    relations: [],
     recall_cost: 2,
     cost: { type: 'softmax_margin', recall_cost: settings.recall_cost },
     extra_piece_threshold: choose(self, 0.9, paper=0),
