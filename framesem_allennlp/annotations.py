@@ -110,6 +110,8 @@ class Sentence:
     tags: tuple[str, ...] | None = None
     constituents: frozenset[Span] | None = None
     """The spans that the scaffold should call constituents (r* = 1 in Eq. 15)."""
+    has_all_targets: bool = True
+    """False for an exemplar, which says nothing of the words that it leaves unmarked."""
 
     def to_json(self) -> dict[str, Any]:
         return {"tokens": list(self.tokens), "frames": [x.to_json() for x in self.frames or ()]}

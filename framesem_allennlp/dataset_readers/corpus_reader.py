@@ -79,6 +79,7 @@ class CorpusReader(DatasetReader):
             report.log()
 
     def _instances(self, spec: str, report: Report) -> Iterator[Instance]:
+        is_full_text = not spec.endswith("@exemplars")
         for place, sentence in read_sentences(
             spec,
             report,
@@ -101,7 +102,9 @@ class CorpusReader(DatasetReader):
                 )
                 groups = [(frame,) for frame in frames] if self._per_target else [frames]
                 for number, group in enumerate(groups):
-                    annotated = Sentence(sentence.tokens, group, constituents=arguments)
+                    annotated = Sentence(
+                        sentence.tokens, group, constituents=arguments, has_all_targets=is_full_text
+                    )
                     yield self.text_to_instance(annotated, count_words=number == 0)
 
     def _checked(self, frame: Frame, sentence: Sentence, place: str) -> Frame:

@@ -100,17 +100,24 @@ class TargetIdentifier(Stage[TargetScores]):
 
     @overrides(check_signature=False)
     def loss(self, scores: TargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:
-        """Every candidate of an annotated sentence that is not a gold target is a negative."""
+        """In full text, every candidate that is not a gold target is a negative.
+
+        In an exemplar only the rivals of its target are: "give", where "give up" is marked.
+        """
         choices, options = scores
         gold = {
             (number, frame.target): frame.lexical_unit
             for number, sentence in enumerate(sentences)
             for frame in sentence.frames or ()
         }
+        marked = {(number, place) for number, target in gold for place in positions(target)}
         wrong = np.ones(options.shape, dtype=np.bool_)
         for row, (number, target, units) in enumerate(choices):
             unit = gold.get((number, target))
-            if unit is None:
+            is_rival = any((number, place) in marked for place in positions(target))
+            if not (is_rival or sentences[number].has_all_targets):
+                wrong[row] = False
+            elif unit is None:
                 wrong[row, _NO_TARGET] = False
             elif unit in units:
                 wrong[row, 1 + units.index(unit)] = False

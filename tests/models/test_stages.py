@@ -87,9 +87,20 @@ def test_one_setting_moves_every_use_of_the_release_and_the_seed(small_config):
     assert [params[f"{name}_seed"] for name in ("random", "numpy", "pytorch")] == [7, 7, 7]
 
 
-def test_exemplars_never_train_the_target_model(small_config):
-    with pytest.raises(RuntimeError, match="marks one target only"):
-        Params.from_file(small_config("target_id", "exemplars_per_batch: 4"))
+def test_an_exemplar_teaches_its_target_and_nothing_of_other_words(archives):
+    model = load_model(archives["targets"])
+    tokens = ("They", "gave", "up", "and", "left")
+    full_text = Sentence(tokens, (Frame(((1, 3),), "Activity_stop", "give up.v"),))
+
+    def taught(sentence):
+        choices, options = model.score([sentence])
+        options = options.detach().clamp(-1, 1).requires_grad_()
+        model.loss((choices, options), [sentence]).backward()
+        pulls = zip(choices, options.grad[:, 0], strict=True)
+        return {choice.target: bool(pull > 0) for choice, pull in pulls if pull}
+
+    assert taught(full_text) == {((1, 2),): False, ((1, 3),): True, ((4, 5),): False}
+    assert taught(replace(full_text, has_all_targets=False)) == {((1, 2),): False, ((1, 3),): True}
 
 
 def test_another_allennlp_encoder_can_be_configured(build, small_config):

@@ -85,6 +85,11 @@ def test_the_scaffold_counts_the_arguments_of_every_frame_of_a_sentence():
     assert all(each.constituents == spans for each in own)
 
 
+def test_exemplars_are_known_to_be_incomplete():
+    assert {each.has_all_targets for each in read(f"{RELEASE}@exemplars")} == {False}
+    assert {each.has_all_targets for each in read(f"{RELEASE}@train")} == {True}
+
+
 def test_an_unannotated_sentence_is_no_instance_and_a_missing_unit_is_named(tmp_path):
     (sentence,) = read(jsonl(tmp_path, [], [{"frame": "Giving", "target": [[5, 11]]}], None))
 

@@ -104,8 +104,6 @@ local one_pass = experiment {
   target_id: one_pass {
     local settings = self.settings,
     settings:: defaults.target_id,
-    assert settings.exemplars_per_batch == 0 :
-           'An exemplar marks one target only, so it would teach that the other words are none.',
     model+: {
       type: 'framesem_target_id',
       scorer: {
