@@ -37,7 +37,7 @@ local common = {
   unit_size: 64,
   dropout: choose(self, 0.2, paper=0.05),
 
-  epochs: choose(self, 14, paper=15),
+  epochs: choose(self, 10, paper=15),
   batch_size: choose(self, 16, paper=1),
   learning_rate: choose(self, 0.004, paper=0.0005),
   decay_fraction: choose(self, 0.8, paper=0),
