@@ -6,9 +6,35 @@ and its spans count tokens. Both hold the same `Frame` and `Argument` values. Sp
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 Span = tuple[int, int]
+
+ROOT = -1
+"""The head of a token that has none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dependencies:
+    """For each token, the index of its head or ROOT, and the label of that arc. No cycles."""
+
+    heads: tuple[int, ...]
+    labels: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"heads": list(self.heads), "labels": list(self.labels)}
+
+
+class Phrase(NamedTuple):
+    """A constituent above the tags. Its span counts tokens."""
+
+    label: str
+    start: int
+    end: int
+
+
+Phrases = tuple[Phrase, ...]
+"""A phrase-structure parse, in the order of its opening brackets."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +138,11 @@ class Sentence:
     """The spans that the scaffold should call constituents (r* = 1 in Eq. 15)."""
     has_all_targets: bool = True
     """False for an exemplar, which says nothing of the words that it leaves unmarked."""
+    dependencies: Dependencies | None = None
+    phrases: Phrases | None = None
+    """The parses that came with the sentence. Models ask a parser, which gives these first."""
+    cut_from: tuple[tuple[str, ...], int] | None = field(default=None, compare=False, repr=False)
+    """For a window of a long sentence: all the sentence's tokens, and where the window starts."""
 
     def to_json(self) -> dict[str, Any]:
         return {"tokens": list(self.tokens), "frames": [x.to_json() for x in self.frames or ()]}

@@ -102,8 +102,12 @@ class CorpusReader(DatasetReader):
                 )
                 groups = [(frame,) for frame in frames] if self._per_target else [frames]
                 for number, group in enumerate(groups):
-                    annotated = Sentence(
-                        sentence.tokens, group, constituents=arguments, has_all_targets=is_full_text
+                    annotated = replace(
+                        sentence,
+                        frames=group,
+                        tags=None,
+                        constituents=arguments,
+                        has_all_targets=is_full_text,
                     )
                     yield self.text_to_instance(annotated, count_words=number == 0)
 

@@ -119,7 +119,7 @@ class Stage(ArchivedModel, Generic[Scores]):
     def _annotate_each_target(self, sentences: list[Sentence]) -> list[Sentence]:
         """A sentence with many targets is spread over batches, so memory stays flat."""
         passes = [
-            Sentence(each.tokens, (frame,)) for each in sentences for frame in each.frames or ()
+            replace(each, frames=(frame,)) for each in sentences for frame in each.frames or ()
         ]
         found = (frame for each in self._annotate_in_batches(passes) for frame in each.frames or ())
         return [

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from framesem_allennlp.annotations import Frame, Sentence, Span
+from framesem_allennlp.syntax.excerpts import excerpt
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +60,8 @@ def _cut(sentence: Sentence, size: int) -> list[_Window]:
         if frames is not None:
             end = max(end, *(end for frame in frames for _, end in frame.target))
             frames = tuple(_shift(replace(frame, arguments=()), -start) for frame in frames)
-        tags = None if sentence.tags is None else sentence.tags[start:end]
         owned = range(number * stride, (number + 1) * stride)
-        return _Window(Sentence(sentence.tokens[start:end], frames, tags), start, owned, indices)
+        return _Window(replace(excerpt(sentence, start, end), frames=frames), start, owned, indices)
 
     if sentence.frames is None:
         return [window(number, None) for number, _ in enumerate(range(0, length, stride))]

@@ -2,13 +2,13 @@
 //
 //     (import 'scaffold.jsonnet') { settings+: { seed: 2, release: 'data/fndata-1.7' } }
 local defaults = import 'settings.libsonnet';
-local known_settings = std.set(std.flatMap(std.objectFields, std.objectValues(defaults)));
 local optional(condition, value) = if condition then value else {};
 
 local experiment = {
   local settings = self.settings,
   settings:: error 'Each model below gives its own.',
-  local unknown = std.setDiff(std.objectFields(settings), known_settings),
+  known_settings:: std.flatMap(std.objectFields, std.objectValues(defaults)),
+  local unknown = std.setDiff(std.objectFields(settings), std.set(self.known_settings)),
   assert unknown == [] : 'There is no setting %s. See lib/settings.libsonnet.' % std.join(', ', unknown),
 
   local reader = { type: 'framesem', lexicon: settings.lexicon, english: settings.english },
@@ -100,6 +100,9 @@ local one_pass = experiment {
 };
 
 {
+  // For models that are configured in other files. They may add to `known_settings`.
+  experiment:: experiment,
+
   // Target identification, over candidates from the lexicon and the training data.
   target_id: one_pass {
     local settings = self.settings,

@@ -21,6 +21,9 @@ local common = {
   train_trees: [path + '@train_trees' for path in self.treebanks],
   tagger_data: [self.train] + self.train_trees,
 
+  // Only the models that read syntax use it.
+  dependency_parser: { type: 'spacy', pipeline: 'en_core_web_sm' },
+
   exemplars_per_batch: 0,
   exemplars_per_unit: null,
   exemplar_epochs: null,
@@ -46,6 +49,8 @@ local common = {
 };
 
 {
+  common:: common,
+
   segrnn: common {
     local settings = self,
     distance: choose(self, { type: 'embedded', size: 8 }, paper={ type: 'linear' }),

@@ -1,0 +1,1 @@
+"""Syntactic parsers behind registered interfaces. All are optional."""

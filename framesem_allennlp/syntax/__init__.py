@@ -1,0 +1,1 @@
+"""Dependency and phrase-structure trees: their files, their paths and their features."""
