@@ -59,18 +59,18 @@ class Resources(FromParams):
     ) -> None:
         self._folder = Path(serialization_dir)
         self.english = english
-        self.lexicon = self._stored(
+        self.lexicon = self.stored(
             _LEXICON, lambda path: write_lexicon(read_lexicon(lexicon), path), _read_quietly
         )
         self._vectors = self._tagger = None
         if vectors:
-            self._vectors = self._stored(
+            self._vectors = self.stored(
                 "vectors.npy",
                 lambda path: WordVectors.from_text(vectors, max_words=max_vectors).save(path),
                 WordVectors.load,
             )
         if tagger_data:
-            self._tagger = self._stored(
+            self._tagger = self.stored(
                 "tagger.crfsuite.xz",
                 lambda path: Tagger.train(_tagged(tagger_data, held_out or []), path),
                 Tagger.load,
@@ -78,7 +78,7 @@ class Resources(FromParams):
         if not (self._folder / MANIFEST).exists():
             write_manifest(self._folder)
 
-    def _stored(
+    def stored(
         self, name: str, make: Callable[[Path], None], load: Callable[[Path], Stored]
     ) -> Stored:
         """Loads one file of the archive. In a new run, `make` writes it first."""
@@ -98,7 +98,7 @@ class Resources(FromParams):
 
     def target_index(self, patterns: Iterable[str]) -> TargetIndex:
         """The written forms of the lexicon's units and of the training targets."""
-        return self._stored(
+        return self.stored(
             "target_index.json",
             lambda path: TargetIndex.build(self.lexicon, patterns, inflect=self.english).save(path),
             TargetIndex.load,

@@ -1,6 +1,7 @@
 """Fixed word vectors: GloVe's text format, and the compact form that archives hold."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -47,7 +48,11 @@ class WordVectors:
                 vectors.setdefault(normalize_token(word).lower(), vector)
         if not vectors:
             raise CorpusError(f"{path} holds no word vectors.")
-        table = np.stack([np.zeros(size, dtype=np.float32), *vectors.values()])
+        return cls.of(vectors)
+
+    @classmethod
+    def of(cls, vectors: Mapping[str, np.ndarray]) -> "WordVectors":
+        table = np.pad(np.stack(list(vectors.values())), ((1, 0), (0, 0)))
         scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-12) / _LARGEST_LEVEL
         rows = {word: row for row, word in enumerate(vectors, start=1)}
         return cls(rows, np.rint(table / scales).astype(np.int8), scales)

@@ -1,42 +1,28 @@
-"""Frame identification (Appendix A)."""
+"""Frame identification with a biLSTM (Appendix A)."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import numpy as np
 import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.models import Model
 from overrides import overrides
 
-from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.archives.resources import Resources
-from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS
-from framesem_allennlp.inference.backend import MASKED
-from framesem_allennlp.models.stage import FRAMES, Stage, mean_scores
+from framesem_allennlp.models.frame_stage import FrameStage
 from framesem_allennlp.modules.sentence_encoder import SentenceEncoder
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.modules.token_embedder import TokenEmbedder
 from framesem_allennlp.modules.token_features import TokenFeature
-from framesem_allennlp.nn.embeddings import UNKNOWN, drop_ids, small_embedding
+from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.linear import TallLinear
 from framesem_allennlp.nn.target_lstm import TargetLstm
 
 
-class FrameScores(NamedTuple):
-    rows: TargetRows
-    in_context: torch.Tensor
-    """The target's part of the hidden layer. (targets, hidden_size)"""
-    frames: torch.Tensor
-    """nu. (targets, frames)"""
-
-
 @Model.register("framesem_frame_id")
-class FrameIdentifier(Stage[FrameScores]):
-    """A softmax over the frames of the target's lexical unit, or over all if it has none.
-
+class FrameIdentifier(FrameStage):
+    """
     # Parameters
 
     resources, token_features : As for the SegRNN.
@@ -47,9 +33,6 @@ class FrameIdentifier(Stage[FrameScores]):
     open_weight : The weight of a second loss, over all frames and with the unit unknown. It
         trains the model for units outside the lexicon, and lets it learn from unambiguous ones.
     """
-
-    stage = FRAMES
-    metric_names = ("frame_accuracy", "frames_exact", "frames_partial")
 
     def __init__(
         self,
@@ -65,13 +48,7 @@ class FrameIdentifier(Stage[FrameScores]):
         dropout: float = 0.0,
         open_weight: float = 1.0,
     ) -> None:
-        super().__init__(vocab, resources, serialization_dir)
-        self._names = list(self.lexicon.frames)
-        self._frame_ids = {name: id_ for id_, name in enumerate(self._names)}
-        self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
-        self._unit_dropout = unit_dropout
-        self._open_weight = open_weight
-
+        super().__init__(vocab, serialization_dir, resources, unit_dropout, open_weight)
         embedder = TokenEmbedder(token_features, vocab, self.resources)
         self.encoder = encoder.construct(embedder=embedder)
         self.target_lstm = TargetLstm(self.encoder.size, target_size)
@@ -81,68 +58,16 @@ class FrameIdentifier(Stage[FrameScores]):
         self.dropout = torch.nn.Dropout(dropout)
         self.output = TallLinear(hidden_size, len(self._names))
 
-    @overrides(check_signature=False)
-    def score(self, sentences: Sequence[Sentence]) -> FrameScores:
-        rows = TargetRows(sentences)
+    @overrides
+    def _encode_targets(self, sentences: Sequence[Sentence], rows: TargetRows) -> torch.Tensor:
+        """u_t (Eq. 18), and beside it the target's first token."""
         tokens = self.encoder(sentences)
-        # u_t (Eq. 18), and beside it the target's first token
         target = self.target_lstm(tokens, rows.sentence_numbers, rows.extents, rows.lengths)
         first_tokens = tokens[rows.sentence_numbers, rows.extents[:, 0]]
-        in_context = self.from_target(torch.cat([target, first_tokens], dim=-1))
-        unit_ids = torch.tensor(
-            [self._unit_ids.get(frame.lexical_unit or "", UNKNOWN) for frame in rows.frames],
-            device=tokens.device,
-        )
-        if self.training:
-            unit_ids = drop_ids(unit_ids, self._unit_dropout)
-        return FrameScores(rows, in_context, self._score_frames(in_context, unit_ids))
+        return self.from_target(torch.cat([target, first_tokens], dim=-1))
 
-    @overrides(check_signature=False)
-    def loss(self, scores: FrameScores, sentences: Sequence[Sentence]) -> torch.Tensor:
-        rows, in_context, frames = scores
-        gold_ids = [self._frame_ids[frame.frame or ""] for frame in rows.frames]
-        allowed = self._allowed(rows.frames)
-        # Annotators sometimes give a unit a frame that the lexicon does not list for it.
-        allowed[np.arange(len(gold_ids)), gold_ids] = True
-        gold = torch.tensor(gold_ids, device=frames.device)
-        among_own = torch.nn.functional.cross_entropy(_masked(frames, allowed), gold)
-        without_unit = self._score_frames(in_context, torch.full_like(gold[:1], UNKNOWN))
-        return among_own + self._open_weight * torch.nn.functional.cross_entropy(without_unit, gold)
-
-    @overrides(check_signature=False)
-    def decode(self, scores: FrameScores, sentences: Sequence[Sentence]) -> list[Sentence]:
-        rows, _, frames = scores
-        # Eq. 20
-        probabilities = _masked(frames, self._allowed(rows.frames)).softmax(-1)
-        best, ids = probabilities.max(dim=-1)
-        chances = map(self.calibration, best.tolist())
-        return rows.with_frames(
-            # A target that was itself predicted brings its own probability.
-            replace(frame, frame=self._names[id_], arguments=(), score=chance * (frame.score or 1))
-            for frame, chance, id_ in zip(rows.frames, chances, ids.tolist(), strict=True)
-        )
-
-    @overrides(check_signature=False)
-    def combine(self, members: Sequence[FrameScores]) -> FrameScores:
-        return members[0]._replace(frames=mean_scores([each.frames for each in members]))
-
+    @overrides
     def _score_frames(self, in_context: torch.Tensor, unit_ids: torch.Tensor) -> torch.Tensor:
-        """Eq. 19: (targets, frames)."""
+        """Eq. 19."""
         hidden = (in_context + self.from_unit(self.units(unit_ids))).relu()
         return self.output(self.dropout(hidden))
-
-    def _allowed(self, frames: Sequence[Frame]) -> np.ndarray:
-        """F_l, with the shape (targets, frames)."""
-        allowed = np.zeros((len(frames), len(self._names)), dtype=np.bool_)
-        for row, frame in enumerate(frames):
-            own = self.lexicon.frames_of(frame.lexical_unit or "")
-            allowed[row, self._ids_of(own) or self._ids_of(self.lexicon.frames)] = True
-        return allowed
-
-    def _ids_of(self, names: Iterable[str]) -> list[int]:
-        # A stage that is lent to another archive has that archive's lexicon, with other frames.
-        return [self._frame_ids[name] for name in names if name in self._frame_ids]
-
-
-def _masked(scores: torch.Tensor, allowed: np.ndarray) -> torch.Tensor:
-    return scores.masked_fill(torch.from_numpy(~allowed).to(scores.device), MASKED)
