@@ -23,6 +23,8 @@ local common = {
 
   // Only the models that read syntax use it.
   dependency_parser: { type: 'spacy', pipeline: 'en_core_web_sm' },
+  // For SEMAFOR's frames. With null, it is found wherever it is installed.
+  wordnet: null,
 
   exemplars_per_batch: 0,
   exemplars_per_unit: null,
