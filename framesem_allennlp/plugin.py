@@ -3,8 +3,15 @@
 # ruff: noqa: F401
 
 from framesem_allennlp.dataset_readers import corpus_reader
-from framesem_allennlp.models import bundle, ensemble, frame_identifier, segrnn, target_identifier
-from framesem_allennlp.modules import bilstm
+from framesem_allennlp.models import (
+    bundle,
+    ensemble,
+    frame_identifier,
+    segrnn,
+    semafor,
+    target_identifier,
+)
+from framesem_allennlp.modules import bilstm, dependency_features
 from framesem_allennlp.parsers import file_parsers, spacy_parser
 from framesem_allennlp.predictors import record_predictor
 from framesem_allennlp.training import data_loader, optimization

@@ -1,0 +1,1 @@
+"""The rules, candidates and features of SEMAFOR. docs/semafor.md lists them."""
