@@ -1,4 +1,4 @@
-"""Argument identification: the softmax-margin SegRNN and its scaffold (sections 3 and 5)."""
+"""Argument identification: the softmax-margin SegRNN and its variants (sections 3 to 5)."""
 
 from collections.abc import Sequence
 from typing import Optional
@@ -15,6 +15,7 @@ from framesem_allennlp.modules.role_scorer import RoleScorer
 from framesem_allennlp.modules.scaffold import Scaffold
 from framesem_allennlp.modules.segment_cost import SegmentCost
 from framesem_allennlp.modules.span_encoder import SpanEncoder
+from framesem_allennlp.modules.syntax_features import SyntaxFeatures
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.modules.token_embedder import TokenEmbedder
 from framesem_allennlp.modules.token_features import TokenFeature
@@ -30,6 +31,7 @@ class SegRnn(SegmentStage):
     encoder : The token and span biLSTMs.
     scorer : The segment scores.
     cost : `softmax_margin` or `log_loss`.
+    syntax : The features of a parse, if any: `dependency` or `phrase`.
     scaffold : The constituent task, if any. Prediction never runs it.
     extra_piece_threshold : The probability that a role's further pieces need. The paper keeps all.
     """
@@ -43,24 +45,40 @@ class SegRnn(SegmentStage):
         encoder: Lazy[SpanEncoder],
         scorer: Lazy[RoleScorer],
         cost: SegmentCost,
+        syntax: Optional[Lazy[SyntaxFeatures]] = None,
         scaffold: Optional[Lazy[Scaffold]] = None,
         extra_piece_threshold: float = 0.0,
     ) -> None:
         super().__init__(vocab, serialization_dir, resources, cost, extra_piece_threshold)
         self.embedder = TokenEmbedder(token_features, vocab, self.resources)
-        self.encoder = encoder.construct(input_size=self.embedder.size)
+        input_size = self.embedder.size
+        self.syntax = None
+        if syntax is not None:
+            self.syntax = syntax.construct(
+                input_size=input_size, serialization_dir=serialization_dir
+            )
+            input_size = self.syntax.output_size
+        self.encoder = encoder.construct(input_size=input_size)
         sizes = {"token_size": self.encoder.token_size, "span_size": self.encoder.span_size}
         self.scorer = scorer.construct(vocab=vocab, lexicon=self.lexicon, **sizes)
         self.scaffold = None if scaffold is None else scaffold.construct(**sizes)
+        if self.syntax is not None:
+            self.syntax.connect(
+                self.encoder.token_size, self.scorer.hidden_size, self.encoder.max_width
+            )
 
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:
         rows = TargetRows(sentences)
-        encoding = self.encoder(*self.embedder([each.tokens for each in rows.sentences]), rows)
+        vectors, mask = self.embedder([each.tokens for each in rows.sentences])
+        if self.syntax is not None:
+            vectors = self.syntax.extend_words(vectors, rows)
+        encoding = self.encoder(vectors, mask, rows)
         if not rows.framed:
             return SegmentScores(rows, encoding, encoding.layout, None)
         layout = encoding.layout.first_rows(rows.framed)
-        return SegmentScores(rows, encoding, layout, self.scorer(encoding, rows, layout))
+        syntax = None if self.syntax is None else self.syntax(encoding, rows, layout)
+        return SegmentScores(rows, encoding, layout, self.scorer(encoding, rows, layout, syntax))
 
     @overrides
     def score_space(self) -> dict[str, object]:

@@ -49,6 +49,7 @@ class RoleScorer(torch.nn.Module, FromParams):
         super().__init__()
         self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
         self._unit_dropout = unit_dropout
+        self.hidden_size = hidden_size
 
         self.labels = LabelEmbedder(lexicon, frame_size, role_size)
         self.units = small_embedding(len(self._unit_ids), unit_size)
@@ -62,8 +63,17 @@ class RoleScorer(torch.nn.Module, FromParams):
         self.from_target = TallLinear(frame_size + unit_size + target_size, hidden_size)
         self.output = torch.nn.Parameter(torch.randn(hidden_size) * hidden_size**-0.5)
 
-    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
-        """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
+    def forward(
+        self,
+        encoding: Encoding,
+        rows: TargetRows,
+        layout: SpanLayout,
+        syntax: torch.Tensor | None = None,
+    ) -> torch.Tensor:
+        """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels).
+
+        `syntax` holds further features, times their block of W_1: (spans, hidden_size).
+        """
         device, count = encoding.spans.device, rows.framed
         frames = rows.frames[:count]
         unit_ids = torch.tensor(
@@ -89,6 +99,8 @@ class RoleScorer(torch.nn.Module, FromParams):
         # Even a slice of everything would make autograd copy the largest tensor of the batch.
         has_trees = count < len(rows.frames)
         spans += self.from_span(encoding.spans[: layout.size] if has_trees else encoding.spans)
+        if syntax is not None:
+            spans += syntax
         return score_segments(spans, labels, self.output, layout, label_counts)
 
 

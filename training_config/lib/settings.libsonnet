@@ -68,6 +68,11 @@ local common = {
     cost: { type: 'softmax_margin', recall_cost: settings.recall_cost },
     extra_piece_threshold: choose(self, 0.9, paper=0),
 
+    // For the syntactic features.
+    path_size: choose(self, 32, paper=64),
+    dependency_label_size: choose(self, 16, paper=8),
+    phrase_label_size: 16,
+
     scaffold: false,
     scaffold_weight: choose(self, 0.05, paper=0.17),
     scaffold_labels_per_corpus: choose(self, true, paper=false),

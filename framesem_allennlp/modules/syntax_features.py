@@ -1,0 +1,48 @@
+"""What the SegRNN asks of its syntactic features (section 4)."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from allennlp.common import Registrable
+
+from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.modules.span_encoder import Encoding
+from framesem_allennlp.modules.target_rows import TargetRows
+from framesem_allennlp.nn.embeddings import UNKNOWN
+
+
+class SyntaxFeatures(torch.nn.Module, Registrable):
+    """Adds to the word vectors and to the span representation of Eq. 6. No span is pruned."""
+
+    def __init__(self, labels: Iterable[str], output_size: int) -> None:
+        super().__init__()
+        self.output_size = output_size
+        """Of the vectors that `extend_words` gives."""
+        self._label_ids = {label: id_ for id_, label in enumerate(labels, start=UNKNOWN + 1)}
+        self.label_count = len(self._label_ids) + UNKNOWN + 1
+
+    def connect(self, token_size: int, hidden_size: int, max_width: int) -> None:
+        """Makes the layers that need the sizes of the encoder, which is built on `output_size`."""
+        raise NotImplementedError
+
+    def extend_words(self, vectors: torch.Tensor, rows: TargetRows) -> torch.Tensor:
+        """(rows, tokens, input_size) to (rows, tokens, output_size)."""
+        return vectors
+
+    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
+        """The features of `layout`'s spans times their block of W_1: (spans, hidden_size)."""
+        raise NotImplementedError
+
+    def label_ids(self, labels: Iterable[str]) -> np.ndarray:
+        return np.array([self._label_ids.get(label, UNKNOWN) for label in labels], dtype=np.int64)
+
+
+def pack_spans(by_row: Sequence[np.ndarray], layout: SpanLayout) -> np.ndarray:
+    """Each row's (max_width, tokens), by width and start, to (spans,)."""
+    columns = (layout.lengths.cumsum() - layout.lengths)[layout.rows] + layout.starts
+    return np.concatenate(by_row, axis=1)[layout.widths - 1, columns]
+
+
+def look_up(table: torch.Tensor, ids: np.ndarray) -> torch.Tensor:
+    return table.index_select(0, torch.from_numpy(ids).to(table.device, torch.int64))

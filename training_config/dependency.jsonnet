@@ -1,0 +1,12 @@
+// The SegRNN with dependency features (Swayamdipta et al. 2017, Table 2).
+(import 'baseline.jsonnet') {
+  local settings = self.settings,
+  model+: {
+    syntax: {
+      type: 'dependency',
+      parser: settings.dependency_parser,
+      label_size: settings.dependency_label_size,
+      path_size: settings.path_size,
+    },
+  },
+}
