@@ -1,0 +1,77 @@
+"""The files in results/, as the cells of a table. A figure that has no file says so."""
+
+import json
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+NOT_RUN = "not run"
+SEEDS = range(1, 6)
+
+
+class Figures:
+    """A name with {} in it, such as "baseline-{}", stands for each of the five seeds."""
+
+    def __init__(self, folder: Path) -> None:
+        self._results = {
+            path.relative_to(folder).with_suffix("").as_posix(): json.loads(path.read_bytes())
+            for path in folder.rglob("*.json")
+        }
+
+    def values(self, name: str, *keys: str) -> list[Any]:
+        """One for each run that has finished. A key that a finished run lacks is an error."""
+        found = []
+        for each in dict.fromkeys(map(name.format, SEEDS)):
+            if value := self._results.get(each):
+                for key in keys:
+                    if key not in value:
+                        raise LookupError(f"results/{each}.json has no {' > '.join(keys)}.")
+                    value = value[key]
+                found.append(value)
+        return found
+
+    def percent(self, name: str, *keys: str) -> str:
+        """Of several seeds, the mean and the sample standard deviation."""
+        return _summary([100 * value for value in self.values(name, *keys)], "{}" in name)
+
+    def prf(self, name: str, corpus: str, metric: str) -> str:
+        """Three cells. Only F1 has its spread."""
+        if not self.values(name):
+            return f"| | {NOT_RUN}"
+        means = (
+            100 * statistics.mean(self.values(name, corpus, f"{metric}_{part}"))
+            for part in ("precision", "recall")
+        )
+        f1 = self.percent(name, corpus, f"{metric}_f1")
+        return " | ".join([*(f"{mean:.1f}" for mean in means), f"**{f1}**"])
+
+    def number(self, name: str, *keys: str, digits: int = 0) -> str:
+        values = self.values(name, *keys)
+        return f"{statistics.mean(values):,.{digits}f}" if values else NOT_RUN
+
+    def minutes(self, name: str) -> str:
+        """Of the quickest run, since other work on the machine only ever adds time."""
+        durations = [map(int, each.split(":")) for each in self.values(name, "training_duration")]
+        if not durations:
+            return NOT_RUN
+        return f"{min(60 * hours + minutes + rest / 60 for hours, minutes, rest in durations):.0f}"
+
+    def gain(self, name: str, base: str, *keys: str) -> str:
+        """The difference in points, over the seeds that both have."""
+        pairs = (
+            (self.values(name.format(seed), *keys), self.values(base.format(seed), *keys))
+            for seed in SEEDS
+        )
+        return _summary([100 * (a[0] - b[0]) for a, b in pairs if a and b], True, sign="+")
+
+
+def _summary(values: Sequence[float], of_seeds: bool, sign: str = "") -> str:
+    if not values:
+        return NOT_RUN
+    text = f"{statistics.mean(values):{sign}.1f}"
+    if len(values) > 1:
+        text += f" ± {statistics.stdev(values):.1f}"
+    if of_seeds and len(values) < len(SEEDS):
+        text += f" ({len(values)} of {len(SEEDS)} seeds)"
+    return text

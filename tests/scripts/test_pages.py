@@ -1,0 +1,49 @@
+"""The pages of figures say what results/ holds."""
+
+import json
+import re
+
+import pytest
+
+
+@pytest.fixture
+def figures(script_module, tmp_path):
+    for name, f1 in {"a-1": 0.60, "a-2": 0.62, "a-3": 0.64, "b-1": 0.61, "b-3": 0.67}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps({"dev": {"f1": f1}}))
+    return script_module("figures").Figures(tmp_path)
+
+
+def test_seeds_are_summarized_and_missing_ones_are_owned_up_to(figures):
+    assert figures.percent("a-2", "dev", "f1") == "62.0"
+    assert figures.percent("a-{}", "dev", "f1") == "62.0 ± 2.0 (3 of 5 seeds)"
+    assert figures.percent("c-{}", "dev", "f1") == "not run"
+
+
+def test_a_gain_pairs_equal_seeds(figures):
+    assert figures.gain("b-{}", "a-{}", "dev", "f1") == "+2.0 ± 1.4 (2 of 5 seeds)"
+
+
+def test_a_misspelled_metric_is_not_taken_for_a_missing_run(figures):
+    with pytest.raises(LookupError, match=r"a-1\.json has no dev > f2"):
+        figures.percent("a-{}", "dev", "f2")
+
+
+def test_the_committed_pages_are_up_to_date(script):
+    script("write-pages", "--check")
+
+
+def test_with_no_results_every_row_says_that_it_was_not_run(script, tmp_path):
+    script("write-pages", "--results", tmp_path, "--docs", tmp_path)
+
+    page = (tmp_path / "results.md").read_text()
+    assert "| Scaffold, ensemble | | | not run | 72.0 / 65.0 / 68.3 | not run |" in page
+    assert not re.search(r"\*\*\d", page)
+    assert "out of date" in script("write-pages", "--check", "--docs", tmp_path, status=1).stderr
+
+
+def test_the_readmes_figures_are_those_of_the_pages(root):
+    pages = "".join((root / "docs" / x.name).read_text() for x in root.glob("scripts/pages/*.md"))
+    headline = re.findall(r"\*\*([\d.,]+)\*\*", (root / "README.md").read_text())
+
+    assert headline
+    assert set(headline) <= set(re.findall(r"\*\*([\d.,]+)", pages))
