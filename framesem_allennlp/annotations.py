@@ -100,6 +100,10 @@ class Record:
     """Every key that we do not know, `id` among them."""
     line: int | None = field(default=None, compare=False, repr=False)
     """Where the record stood in its file, for error messages."""
+    dependencies: Dependencies | None = None
+    """The user's own parse. Its heads count the tokens of the whole record."""
+    phrases: tuple[str, ...] | None = None
+    """The user's own parse of each sentence, in Penn brackets."""
 
     def to_json(self) -> dict[str, Any]:
         """The record, as a dict that `json.dumps` accepts."""
@@ -110,6 +114,8 @@ class Record:
             tokens=None if self.tokens is None else list(self.tokens),
             token_spans=None if self.token_spans is None else _as_lists(self.token_spans),
             pos_tags=None if self.pos_tags is None else list(self.pos_tags),
+            dependencies=None if self.dependencies is None else self.dependencies.to_json(),
+            phrases=None if self.phrases is None else list(self.phrases),
             frames=None if self.frames is None else [frame.to_json() for frame in self.frames],
         )
 

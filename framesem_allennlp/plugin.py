@@ -7,11 +7,12 @@ from framesem_allennlp.models import (
     bundle,
     ensemble,
     frame_identifier,
+    joint,
     segrnn,
     semafor,
     target_identifier,
 )
-from framesem_allennlp.modules import bilstm, dependency_features
-from framesem_allennlp.parsers import file_parsers, spacy_parser
+from framesem_allennlp.modules import bilstm, dependency_features, phrase_features
+from framesem_allennlp.parsers import benepar_parser, file_parsers, spacy_parser
 from framesem_allennlp.predictors import record_predictor
 from framesem_allennlp.training import data_loader, optimization

@@ -7,7 +7,16 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, BinaryIO, TextIO
 
-from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span, covered_text
+from framesem_allennlp.annotations import (
+    ROOT,
+    Argument,
+    Dependencies,
+    Failure,
+    Frame,
+    Record,
+    Span,
+    covered_text,
+)
 from framesem_allennlp.corpora.json_values import (
     ObjectWithRepeatedKey,
     fault_of,
@@ -16,10 +25,13 @@ from framesem_allennlp.corpora.json_values import (
 )
 from framesem_allennlp.corpora.lines import read_lines
 from framesem_allennlp.errors import RecordError
+from framesem_allennlp.syntax.dependency_tree import find_cycle
 
 MAX_TEXT_CHARACTERS = 1_000_000
 
-_RECORD_KEYS = frozenset({"text", "sentences", "tokens", "token_spans", "pos_tags", "frames"})
+_RECORD_KEYS = frozenset(
+    {"text", "sentences", "tokens", "token_spans", "pos_tags", "dependencies", "phrases", "frames"}
+)
 _FRAME_KEYS = frozenset(
     {"frame", "lexical_unit", "target", "text", "score", "outside_lexicon", "arguments"}
 )
@@ -101,7 +113,11 @@ def record_from_json(value: object, line: int | None = None) -> Record:
             _frame(item, f"frames[{index}]", text)
             for index, item in enumerate(_list(fields["frames"], "frames"))
         )
-    return Record(text, sentences, tokens, token_spans, frames, pos_tags, extra, line)
+    dependencies = _dependencies(fields.get("dependencies"), tokens)
+    phrases = _strings(fields.get("phrases"), "phrases")
+    return Record(
+        text, sentences, tokens, token_spans, frames, pos_tags, extra, line, dependencies, phrases
+    )
 
 
 def record_to_line(record: Record | Failure) -> str:
@@ -190,6 +206,37 @@ def _check_tokens_in_sentences(token_spans: tuple[Span, ...], sentences: tuple[S
                 f"tokens[{index}], at [{start}, {end}], is not inside one of the sentences. "
                 "Sentence spans count characters, and together they must hold every token."
             )
+
+
+def _dependencies(value: object, tokens: tuple[str, ...] | None) -> Dependencies | None:
+    if value is None:
+        return None
+    example = '{"heads": [1, -1], "labels": ["nsubj", "ROOT"]}'
+    fields = _object(value, "dependencies", example)
+    if fields.keys() != {"heads", "labels"}:
+        raise RecordError(f"dependencies must have exactly the keys of {example}.")
+    if tokens is None:
+        raise RecordError("A record with `dependencies` needs the `tokens` that were parsed.")
+    heads = []
+    for index, head in enumerate(_list(fields["heads"], "dependencies.heads")):
+        if type(head) is not int or not ROOT <= head < len(tokens):
+            raise RecordError(
+                f"dependencies.heads[{index}] is {shown(head)}. Give the place of one of the "
+                f"{len(tokens)} tokens, counted from 0, or -1 for a root."
+            )
+        heads.append(head)
+    labels = _strings(fields["labels"], "dependencies.labels") or ()
+    if not len(heads) == len(labels) == len(tokens):
+        raise RecordError(
+            f"dependencies has {len(heads)} heads and {len(labels)} labels, and there are "
+            f"{len(tokens)} tokens. Give the parse of exactly these tokens."
+        )
+    if cycle := find_cycle(heads):
+        raise RecordError(
+            f"dependencies.heads form a cycle, through token {min(cycle)}. Tokens count from 0, "
+            "and every one must lead to a root, whose head is -1."
+        )
+    return Dependencies(tuple(heads), labels)
 
 
 def _frame(value: object, place: str, text: str) -> Frame:

@@ -7,11 +7,11 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from framesem_allennlp.annotations import Failure, Sentence, Span
+from framesem_allennlp.annotations import Failure, Phrase, Sentence
 from framesem_allennlp.corpora.lines import format_suffix, open_input, read_lines
 from framesem_allennlp.corpora.penn import penn_tag, unescape
 from framesem_allennlp.corpora.report import Report
-from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.errors import CorpusError, RecordError
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 MAX_TREE_DEPTH = 200
 SUFFIXES = (".mrg", ".tree", ".trees", ".parse", ".penn", ".ptb", ".txt")
 
+_EXAMPLE = "A tree looks like (S (NP (PRP We)) (VP (VBD left)))."
 _NOTICES = ("readme", "license", "licence", "copying")
 # Traces, markup, and the marks between the units of a transcript.
 _NOT_WORDS = frozenset({"-NONE-", "CODE", "SU", "-DFL-"})
@@ -47,6 +48,19 @@ def read_treebank(path: str | Path, report: Report | None = None) -> Iterator[Se
             counts.log()
 
     return sentences()
+
+
+def read_tree(text: str, place: str) -> Sentence:
+    """The one tree of a string in a record."""
+    try:
+        trees = [_sentence(tree) for tree in _trees(text, place)] if "(" in text else []
+    except CorpusError as error:
+        raise RecordError(str(error)) from None
+    except _BrokenTreeError as fault:
+        raise RecordError(f"{place} has {fault}. {_EXAMPLE}") from None
+    if len(trees) != 1:
+        raise RecordError(f"{place} must hold one tree, and holds {len(trees)}. {_EXAMPLE}")
+    return trees[0]
 
 
 def _files(path: Path, report: Report) -> list[Path]:
@@ -88,10 +102,7 @@ def _read_file(path: Path, report: Report) -> Iterator[Sentence]:
             else:
                 report.skip("trees with no words")
     if not kept:
-        raise CorpusError(
-            f"{path} holds no usable tree.{first_fault} "
-            "A tree looks like (S (NP (PRP We)) (VP (VBD left)))."
-        )
+        raise CorpusError(f"{path} holds no usable tree.{first_fault} {_EXAMPLE}")
 
 
 def _blocks(path: Path, report: Report) -> Iterator[tuple[int, str]]:
@@ -150,7 +161,7 @@ def _trees(block: str, place: str) -> Iterator["Tree"]:
 def _sentence(tree: "Tree") -> Sentence:
     tokens: list[str] = []
     tags: list[str] = []
-    constituents: set[Span] = set()
+    phrases: list[Phrase] = []
 
     def visit(node: "Tree") -> None:
         category = _category(node.label())
@@ -164,16 +175,17 @@ def _sentence(tree: "Tree") -> Sentence:
                 tokens.append(unescape(node[0]))
                 tags.append(penn_tag(category, tokens[-1]))
             return
-        start = len(tokens)
+        start, place = len(tokens), len(phrases)
         for child in node:
             if isinstance(child, str):
                 raise _BrokenTreeError("a word that has no tag")
             visit(child)
         if len(tokens) > start and category not in _NOT_PHRASES:
-            constituents.add((start, len(tokens)))
+            phrases.insert(place, Phrase(category, start, len(tokens)))
 
     visit(tree)
-    return Sentence(tuple(tokens), tags=tuple(tags), constituents=frozenset(constituents))
+    spans = frozenset((start, end) for _, start, end in phrases)
+    return Sentence(tuple(tokens), tags=tuple(tags), constituents=spans, phrases=tuple(phrases))
 
 
 def _category(label: str) -> str:

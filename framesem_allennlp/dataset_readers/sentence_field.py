@@ -13,6 +13,8 @@ REPEATED_WORDS = "repeated_words"
 """The words again, for a `min_count` of 2. A saved vocabulary has no counts to tell singletons."""
 LEXICAL_UNITS = "lexical_units"
 TARGET_PATTERNS = "target_patterns"
+DEPENDENCY_LABELS, PHRASE_LABELS = "dependency_labels", "phrase_labels"
+"""Of the parses that records bring. A parser knows its own."""
 
 
 class SentenceField(MetadataField):
@@ -33,6 +35,10 @@ class SentenceField(MetadataField):
         for token in sentence.tokens if self._count_words else ():
             counter[WORDS][token.lower()] += 1
             counter[REPEATED_WORDS][token.lower()] += 1
+        for label in sentence.dependencies.labels if sentence.dependencies else ():
+            counter[DEPENDENCY_LABELS][label] += 1
+        for phrase in sentence.phrases or ():
+            counter[PHRASE_LABELS][phrase.label] += 1
         for frame in sentence.frames or ():
             pattern = target_pattern(sentence, frame)
             if pattern and frame.lexical_unit:

@@ -55,7 +55,7 @@ class SegRnn(SegmentStage):
         self.syntax = None
         if syntax is not None:
             self.syntax = syntax.construct(
-                input_size=input_size, serialization_dir=serialization_dir
+                vocab=vocab, input_size=input_size, serialization_dir=serialization_dir
             )
             input_size = self.syntax.output_size
         self.encoder = encoder.construct(input_size=input_size)

@@ -2,9 +2,11 @@
 
 import numpy as np
 import torch
+from allennlp.data import Vocabulary
 from overrides import overrides
 
 from framesem_allennlp.annotations import ROOT
+from framesem_allennlp.dataset_readers.sentence_field import DEPENDENCY_LABELS
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.syntax_features import SyntaxFeatures, look_up, pack_spans
@@ -30,9 +32,14 @@ class DependencyFeatures(SyntaxFeatures):
     """
 
     def __init__(
-        self, parser: DependencyParser, input_size: int, label_size: int, path_size: int
+        self,
+        vocab: Vocabulary,
+        parser: DependencyParser,
+        input_size: int,
+        label_size: int,
+        path_size: int,
     ) -> None:
-        super().__init__(parser.labels, output_size=2 * input_size + label_size)
+        super().__init__(parser.labels, vocab, DEPENDENCY_LABELS, 2 * input_size + label_size)
         self._parser = parser
         self.head_label = small_embedding(self.label_count, label_size, deviation=0.5)
         self.step_arc = small_embedding(self.label_count * len(MOVES), path_size, deviation=0.5)

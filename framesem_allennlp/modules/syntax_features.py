@@ -1,25 +1,36 @@
 """What the SegRNN asks of its syntactic features (section 4)."""
 
+import logging
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 from allennlp.common import Registrable
+from allennlp.data import Vocabulary
 
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import UNKNOWN
 
+logger = logging.getLogger(__name__)
+
 
 class SyntaxFeatures(torch.nn.Module, Registrable):
     """Adds to the word vectors and to the span representation of Eq. 6. No span is pruned."""
 
-    def __init__(self, labels: Iterable[str], output_size: int) -> None:
+    def __init__(
+        self, labels: Iterable[str], vocab: Vocabulary, namespace: str, output_size: int
+    ) -> None:
+        """`labels` are the parser's, and `namespace` has those of the records' own parses."""
         super().__init__()
         self.output_size = output_size
         """Of the vectors that `extend_words` gives."""
-        self._label_ids = {label: id_ for id_, label in enumerate(labels, start=UNKNOWN + 1)}
+        names = set(labels)
+        if namespace in vocab.get_namespaces():
+            names.update(vocab.get_token_to_index_vocabulary(namespace))
+        self._label_ids = {name: id_ for id_, name in enumerate(sorted(names), start=UNKNOWN + 1)}
+        self._has_warned = False
         self.label_count = len(self._label_ids) + UNKNOWN + 1
 
     def connect(self, token_size: int, hidden_size: int, max_width: int) -> None:
@@ -34,8 +45,17 @@ class SyntaxFeatures(torch.nn.Module, Registrable):
         """The features of `layout`'s spans times their block of W_1: (spans, hidden_size)."""
         raise NotImplementedError
 
-    def label_ids(self, labels: Iterable[str]) -> np.ndarray:
-        return np.array([self._label_ids.get(label, UNKNOWN) for label in labels], dtype=np.int64)
+    def label_ids(self, labels: Sequence[str]) -> np.ndarray:
+        ids = [self._label_ids.get(label, UNKNOWN) for label in labels]
+        if UNKNOWN in ids and not self._has_warned:
+            self._has_warned = True
+            logger.warning(
+                "A parse has the label %r, which the model was not trained with. Parses in "
+                "another scheme make it less accurate. Its labels are: %s.",
+                labels[ids.index(UNKNOWN)],
+                " ".join(filter(None, self._label_ids)),
+            )
+        return np.array(ids, dtype=np.int64)
 
 
 def pack_spans(by_row: Sequence[np.ndarray], layout: SpanLayout) -> np.ndarray:

@@ -6,9 +6,10 @@ from typing import Optional
 
 from overrides import overrides
 
-from framesem_allennlp.annotations import Dependencies, Sentence
+from framesem_allennlp.annotations import Dependencies, Phrases, Sentence
+from framesem_allennlp.corpora.treebank import read_treebank
 from framesem_allennlp.errors import CorpusError
-from framesem_allennlp.parsers.interface import DependencyParser
+from framesem_allennlp.parsers.interface import DependencyParser, PhraseParser
 from framesem_allennlp.syntax.conllu import read_conllu
 from framesem_allennlp.syntax.excerpts import excerpt
 from framesem_allennlp.text.normalization import normalize_token
@@ -40,6 +41,32 @@ class ConlluFiles(DependencyParser):
     @overrides
     def parse(self, sentences: Sequence[Sentence]) -> list[Dependencies]:
         return self.dependencies([self._files.find(sentence) for sentence in sentences])
+
+
+@PhraseParser.register("brackets")
+class BracketFiles(PhraseParser):
+    """
+    # Parameters
+
+    files : Files or folders of Penn brackets. With none, every record must bring its `phrases`.
+    """
+
+    def __init__(self, files: list[str], serialization_dir: Optional[str] = None) -> None:
+        self._files = _ParsedFiles(files, read_treebank, "phrases")
+        super().__init__("bracket files", serialization_dir)
+
+    @overrides
+    def find_version(self) -> str:
+        return ""
+
+    @overrides
+    def find_labels(self) -> Iterable[str]:
+        parses = self.phrases(list(self._files.by_tokens.values()))
+        return (phrase.label for parse in parses for phrase in parse)
+
+    @overrides
+    def parse(self, sentences: Sequence[Sentence]) -> list[Phrases]:
+        return self.phrases([self._files.find(sentence) for sentence in sentences])
 
 
 class _ParsedFiles:

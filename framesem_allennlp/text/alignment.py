@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from framesem_allennlp.annotations import Frame, Record, Sentence, Span, covered_text, join_adjacent
 from framesem_allennlp.errors import RecordError
+from framesem_allennlp.syntax.record_parses import read_phrases, split_dependencies
 from framesem_allennlp.text.layout import (
     VISIBLE,
     Layout,
@@ -55,6 +56,9 @@ def segment(record: Record) -> Record:
     layout = Layout(segmented)
     for frame in record.frames or ():
         layout.sentence_of(frame)
+    if record.dependencies is not None or record.phrases is not None:
+        # For its errors, which then cost this record alone.
+        to_sentences(segmented)
     return segmented
 
 
@@ -69,17 +73,20 @@ def to_sentences(record: Record) -> list[Sentence]:
         number = layout.sentence_of(frame)
         frames[number].append(_in_tokens(frame, layout, layout.sentences[number][0]))
     tokens, tags = record.tokens or (), record.pos_tags
-    sentences = []
-    for (first, after), own_frames in zip(layout.sentences, frames, strict=True):
-        indices = layout.indices[first:after]
-        sentences.append(
-            Sentence(
-                tokens=tuple(normalize_token(tokens[index]) for index in indices),
-                frames=None if record.frames is None else tuple(own_frames),
-                tags=None if tags is None else tuple(tags[index] for index in indices),
-            )
+    places = [layout.indices[first:after] for first, after in layout.sentences]
+    words = [tuple(normalize_token(tokens[index]) for index in own) for own in places]
+    arcs = None if record.dependencies is None else split_dependencies(record.dependencies, places)
+    phrases = None if record.phrases is None else read_phrases(record.phrases, words)
+    return [
+        Sentence(
+            tokens=words[number],
+            frames=None if record.frames is None else tuple(frames[number]),
+            tags=None if tags is None else tuple(tags[index] for index in indices),
+            dependencies=None if arcs is None else arcs[number],
+            phrases=None if phrases is None else phrases[number],
         )
-    return sentences
+        for number, indices in enumerate(places)
+    ]
 
 
 def with_frames(record: Record, sentences: Sequence[Sentence]) -> Record:

@@ -21,8 +21,9 @@ local common = {
   train_trees: [path + '@train_trees' for path in self.treebanks],
   tagger_data: [self.train] + self.train_trees,
 
-  // Only the models that read syntax use it.
+  // Only the models that read syntax use these.
   dependency_parser: { type: 'spacy', pipeline: 'en_core_web_sm' },
+  phrase_parser: { type: 'benepar', model: 'phrase-parser' },
   // For SEMAFOR's frames. With null, it is found wherever it is installed.
   wordnet: null,
 
