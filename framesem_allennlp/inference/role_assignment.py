@@ -2,9 +2,11 @@
 
 That is job interval selection, which is NP-hard. A dynamic program over token boundaries solves it
 in O(options x 2^k), where k roles are remembered as used. It starts with none, and adds a role
-only when the best solution so far uses it twice. So the result is exact, and k stays small.
+only when the best solution so far uses it twice. So the result is exact, and k stays small. Only
+scores that hardly tell roles apart can take k to its limit, past which the search is greedy.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,9 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from framesem_allennlp.errors import FramesemError
+logger = logging.getLogger(__name__)
 
-_MOST_REMEMBERED = 16
+_MOST_REMEMBERED = 10
 
 
 class Option(NamedTuple):
@@ -37,18 +39,31 @@ def best_without_overlap(options: Sequence[Option]) -> list[Option]:
         return alone
     useful = sorted((each for each in options if each.gain > 0), key=lambda each: each.end)
     remembered: list[int] = []
-    while len(remembered) <= _MOST_REMEMBERED:
-        chosen = _best_schedule(useful, remembered)
-        role, uses = max(
-            Counter(each.role for each in chosen).items(), key=lambda x: x[1], default=(0, 0)
-        )
-        if uses < 2:
-            return chosen
+    chosen = _best_schedule(useful, remembered)
+    while (role := _repeated_role(chosen)) is not None and len(remembered) < _MOST_REMEMBERED:
         remembered.append(role)
-    raise FramesemError(
-        f"More than {_MOST_REMEMBERED} roles of one frame compete for the same spans, which is too "
-        "many to decode jointly. Train the model further, or use the decoder `independent`."
+        chosen = _best_schedule(useful, remembered)
+    if role is None:
+        return chosen
+    logger.warning(
+        "More than %d roles of a frame compete for the same spans. Its arguments do not overlap, "
+        "but may not be the best set. Train further, or lower `empty_penalty`.",
+        _MOST_REMEMBERED,
     )
+    return _greedy_schedule(useful)
+
+
+def _repeated_role(chosen: Sequence[Option]) -> int | None:
+    commonest = Counter(each.role for each in chosen).most_common(1)
+    return next((role for role, uses in commonest if uses > 1), None)
+
+
+def _greedy_schedule(options: Sequence[Option]) -> list[Option]:
+    chosen: list[Option] = []
+    for new in sorted(options, key=lambda each: -each.gain):
+        if all(x.role != new.role and (x.end <= new.start or new.end <= x.start) for x in chosen):
+            chosen.append(new)
+    return chosen
 
 
 def _best_schedule(options: Sequence[Option], remembered: Sequence[int]) -> list[Option]:

@@ -27,7 +27,7 @@ class IndependentDecoder(RoleDecoder):
 
 @RoleDecoder.register("joint")
 class JointDecoder(RoleDecoder):
-    """The best set of arguments that do not overlap, found exactly."""
+    """The best set of arguments that do not overlap."""
 
     def __call__(self, options: Sequence[Option]) -> list[Option]:
         return best_without_overlap(options)

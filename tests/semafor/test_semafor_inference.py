@@ -10,7 +10,6 @@ from torch.testing import assert_close
 
 from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.features.semafor.hashing import ABSENT
-from framesem_allennlp.inference import role_assignment
 from framesem_allennlp.inference.latent_sum import add_terms
 from framesem_allennlp.inference.role_assignment import (
     Option,
@@ -69,12 +68,14 @@ def test_joint_decoding_gives_up_the_best_span_for_two_lesser_ones():
     assert best_without_overlap([whole, left, right]) == [left, right]
 
 
-def test_too_many_competing_roles_are_an_error_and_not_an_endless_search(monkeypatch):
-    monkeypatch.setattr(role_assignment, "_MOST_REMEMBERED", 2)
-    options = [Option(role, x, x + 1, 9 - role) for role in range(6) for x in range(6)]
+@pytest.mark.parametrize(("count", "warns"), [(8, False), (32, True)])
+def test_too_many_competing_roles_end_the_exact_search_with_a_warning(count, warns, caplog):
+    options = [Option(role, x, x + 1, 99 - role) for role in range(count) for x in range(count)]
 
-    with pytest.raises(FramesemError, match="decoder `independent`"):
-        best_without_overlap(options)
+    chosen = best_without_overlap(options)
+
+    assert sorted(each.role for each in chosen) == list(range(count)) and not overlaps(chosen)
+    assert ("may not be the best set" in caplog.text) == warns
 
 
 @pytest.mark.parametrize("scale", [1, 1000])
@@ -112,3 +113,8 @@ def test_hashed_weights_add_one_weight_for_each_feature_and_view(kernels, monkey
 
     assert_close(found, expected)
     assert_close(*(torch.autograd.grad(x.exp().sum().log(), vector) for x in (found, expected)))
+
+
+def test_a_table_larger_than_the_hashes_is_refused():
+    with pytest.raises(FramesemError, match="from 1 to 30, not 40"):
+        HashedWeights(40)

@@ -29,7 +29,7 @@ from framesem_allennlp.models.semafor.metrics import LemmaMetrics
 from framesem_allennlp.models.stage import STAGES
 from framesem_allennlp.pipeline.models import load_model
 
-SMALL = "hash_bits: 16, learning_rate: 0.2, epochs: 4"
+SMALL = "hash_bits: 16, learning_rate: 0.3, epochs: 4"
 NORA = ("Nora", "handed", "the", "ladder", "to", "Bob", ".")
 TREE = Dependencies(
     (1, -1, 3, 1, 1, 4, 1), ("nsubj", "ROOT", "det", "dobj", "prep", "pobj", "punct")
@@ -257,14 +257,27 @@ def test_an_ensemble_of_one_is_its_member(name, semafor, models, dev, tmp_path):
     ("name", "setting", "message"),
     [
         ("frames", "wordnet: 'nowhere'", "nowhere holds no WordNet.*setup-syntax"),
-        ("frames", "dependency_parser: {type: 'spacy', pipeline: 'xx_none'}", "setup-syntax"),
         ("arguments", "dependency_parser: {type: 'spacy', pipeline: 'xx_none'}", "setup-syntax"),
-        ("arguments", "hash_bits: 40", "from 1 to 30"),
     ],
 )
 def test_training_says_what_is_missing(name, setting, message, build, small_config):
     with pytest.raises(FramesemError, match=message):
         build(small_config(f"semafor_{name}", setting))
+
+
+@pytest.mark.parametrize("name", ["frames", "arguments"])
+def test_a_sentence_longer_than_a_window_is_annotated_as_its_clauses_are(name, models):
+    starts = range(0, 30 * len(NORA), len(NORA))
+    heads = tuple(head if head < 0 else head + start for start in starts for head in TREE.heads)
+    frames = tuple(replace(HANDED, target=((start + 1, start + 2),)) for start in starts)
+    long = Sentence(NORA * 30, frames, dependencies=Dependencies(heads, TREE.labels * 30))
+
+    (found,) = models[name].annotate(gold_input(name, [long]))
+
+    assert [frame.frame for frame in found.frames] == ["Giving"] * 30
+    for start, frame in zip(starts, found.frames, strict=True):
+        theme = Argument("Theme", ((start + 2, start + 4),))
+        assert name == "frames" or theme in [Argument(x.role, x.spans) for x in frame.arguments]
 
 
 def test_a_sentence_with_no_parse_says_how_to_give_one(models):

@@ -6,14 +6,13 @@ local framesem = import 'framesem.libsonnet';
 // docs/semafor.md says what these mean.
 local common = (import 'settings.libsonnet').common {
   batch_size: 16,
-  learning_rate: 0.1,
-  initial_accumulator: 0.1,
+  initial_accumulator: 1,
   weight_decay: 0,
 };
 local defaults = {
   targets: common { epochs: 2, learning_rate: 0.5 },
-  frames: common { epochs: 5, hash_bits: 22, withheld_weight: 1 },
-  arguments: common { epochs: 5, hash_bits: 22, decoder: 'joint', empty_penalty: 0 },
+  frames: common { epochs: 4, learning_rate: 0.1, hash_bits: 22 },
+  arguments: common { epochs: 4, learning_rate: 0.03, hash_bits: 22, decoder: 'joint', empty_penalty: 1 },
 };
 
 local stage = framesem.experiment {
@@ -49,7 +48,7 @@ local log_linear = stage {
   frames: log_linear {
     local settings = self.settings,
     settings:: defaults.frames,
-    model+: { type: 'framesem_semafor_frames', wordnet: settings.wordnet, withheld_weight: settings.withheld_weight },
+    model+: { type: 'framesem_semafor_frames', wordnet: settings.wordnet },
     trainer+: { validation_metric: '+frame_accuracy' },
   },
 

@@ -45,7 +45,7 @@ class PrototypeScores(NamedTuple):
 
     frames: torch.Tensor
     withheld: torch.Tensor
-    """As if the lexicon lacked the target's unit."""
+    """As if the lexicon lacked the target's unit. Only the metrics read it."""
 
 
 @Model.register("framesem_semafor_frames")
@@ -59,8 +59,6 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
     hash_bits : The general and the lexical features each have 2 to this power of weights.
     wordnet : A folder of WordNet's files. By default NLTK's, or else Debian's. Only training
         opens it, and puts a copy in the archive.
-    withheld_weight : The weight of a second loss, with the target's own unit withheld. Otherwise
-        that prototype explains every training target, and WordNet's weights learn little.
     """
 
     stage = FRAMES
@@ -74,7 +72,6 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
         parser: DependencyParser,
         hash_bits: int,
         wordnet: Optional[str] = None,
-        withheld_weight: float = 1.0,
     ) -> None:
         # First, so that a missing WordNet is reported before a tagger is trained.
         copy = Path(serialization_dir, RESOURCES, "wordnet.json")
@@ -90,7 +87,6 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
         self._frame_ids = {name: id_ for id_, name in enumerate(self._names)}
         self._frame_hashes = np.array([hashed(name) for name in self._names], dtype=np.int32)
         self._traits = np.array(frame_traits(self.lexicon), dtype=np.int64).reshape(-1, 2)
-        self._withheld_weight = withheld_weight
         seen = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
         self._lemma_metrics = LemmaMetrics(self.lexicon, seen)
 
@@ -139,10 +135,7 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
         """The conditional likelihood over all frames, summed over the targets."""
         names = [frame.frame or "" for each in sentences for frame in each.frames or ()]
         gold = self._tensor(np.array([self._frame_ids[name] for name in names]))
-        whole, withheld = (
-            torch.nn.functional.cross_entropy(each, gold, reduction="sum") for each in scores
-        )
-        return whole + self._withheld_weight * withheld
+        return torch.nn.functional.cross_entropy(scores.frames, gold, reduction="sum")
 
     @overrides(check_signature=False)
     def decode(self, scores: PrototypeScores, sentences: Sequence[Sentence]) -> list[Sentence]:
