@@ -7,6 +7,7 @@ from framesem_allennlp.models import (
     bundle,
     ensemble,
     frame_identifier,
+    joint,
     segrnn,
     semafor,
     target_identifier,

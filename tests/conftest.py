@@ -1,9 +1,11 @@
 """Models trained once on the fixtures, and ways to build and run more."""
 
 import json
+import string
 import subprocess
 import sys
 from contextlib import chdir
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -17,13 +19,46 @@ def root():
 
 
 @pytest.fixture(scope="session")
-def small_config(tmp_path_factory):
+def tiny_encoder(tmp_path_factory):
+    """Gives the folder of a random BERT that knows the fixtures' words, and reads 32 pieces."""
+
+    @cache
+    def write(seed=0):
+        import torch
+        from transformers import BertConfig, BertModel, BertTokenizer
+
+        words = [line.split()[0] for line in (ROOT / "fixtures/vectors.txt").open(encoding="utf-8")]
+        letters = [prefix + letter for prefix in ("", "##") for letter in string.ascii_lowercase]
+        pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *words])
+        config = BertConfig(
+            vocab_size=len(pieces),
+            hidden_size=32,
+            num_hidden_layers=1,
+            num_attention_heads=2,
+            intermediate_size=32,
+            max_position_embeddings=34,
+        )
+        folder = tmp_path_factory.mktemp("encoder")
+        BertTokenizer({piece: id_ for id_, piece in enumerate(pieces)}).save_pretrained(folder)
+        with torch.random.fork_rng():
+            torch.manual_seed(seed)
+            BertModel(config).save_pretrained(folder)
+        return folder
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def small_config(tmp_path_factory, tiny_encoder):
     """Writes a shipped config as it is on the fixtures, with more settings in Jsonnet."""
 
     def write(name, settings=""):
         path = tmp_path_factory.mktemp("config") / "config.jsonnet"
         parts = [ROOT / "training_config" / f"{name}.jsonnet", ROOT / "fixtures/small.libsonnet"]
         imports = " + ".join(f"(import {json.dumps(str(part))})" for part in parts)
+        if name == "accurate":
+            own = f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
+            imports += f" + {{ settings+: {{ {own}, adapter_rank: 4 }} }}"
         path.write_text(f"{imports} + {{ settings+: {{ {settings} }} }}")
         return path
 

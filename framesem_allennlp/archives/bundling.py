@@ -4,25 +4,27 @@ from collections.abc import Sequence
 from dataclasses import astuple
 from pathlib import Path
 
-from allennlp.common import Params
-from allennlp.data import DatasetReader
-
+from framesem_allennlp.archives.calibrating import calibrate
 from framesem_allennlp.archives.format import STAGES_FOLDER
 from framesem_allennlp.archives.joining import Part, open_parts, write_joined
+from framesem_allennlp.archives.loading import model_type
+from framesem_allennlp.archives.repacking import repack
 from framesem_allennlp.errors import ArchiveError
-from framesem_allennlp.models.cascade import gold_input
 from framesem_allennlp.models.stage import ARGUMENTS, STAGES, TARGETS
-from framesem_allennlp.scoring.calibration import Calibration, argument_outcomes, frame_outcomes
 
 
 def write_bundle(
     paths: Sequence[Path], output: Path, *, half: bool = False, calibrate_on: str | None = None
 ) -> list[str]:
     """Returns the stages, in order. `calibrate_on` is a corpus that no stage was trained on."""
+    if len(paths) == 1 and model_type(paths[0]) == "framesem_joint":
+        repack(paths[0], output, half=half, calibrate_on=calibrate_on)
+        return list(STAGES)
     with open_parts(paths) as found:
         parts = _by_stage(found)
         if calibrate_on is not None:
-            _calibrate(found, calibrate_on)
+            stages = {name: part.stage for name, part in parts.items()}
+            calibrate(stages, found[0].reader_config, calibrate_on)
         config = {
             "type": "framesem_bundle",
             "stages": {name: part.config for name, part in parts.items()},
@@ -46,15 +48,3 @@ def _by_stage(found: Sequence[Part]) -> dict[str, Part]:
     if list(parts) == [TARGETS, ARGUMENTS]:
         raise ArchiveError("These archives find targets and arguments. Add one that finds frames.")
     return parts
-
-
-def _calibrate(parts: Sequence[Part], corpus: str) -> None:
-    reader = DatasetReader.from_params(
-        Params(dict(parts[0].reader_config)), serialization_dir=parts[0].stage.serialization_dir
-    )
-    gold = reader.read_sentences(corpus)
-    for _, stage, _, _ in parts:
-        stage.calibration = Calibration()
-        predicted = stage.annotate(gold_input(stage.stage, gold))
-        outcomes = argument_outcomes if stage.stage == ARGUMENTS else frame_outcomes
-        stage.calibration = Calibration.fit(list(outcomes(gold, predicted)))

@@ -16,6 +16,7 @@ from allennlp.models.archival import CONFIG_NAME, archive_model
 from framesem_allennlp.archives.format import MANIFEST, MEMBERS, RESOURCES, STAGES_FOLDER
 from framesem_allennlp.archives.loading import load_unpacked, unpacked
 from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.models.joint import JointModel
 from framesem_allennlp.models.stage import Stage
 
 
@@ -36,6 +37,11 @@ def open_parts(paths: Sequence[Path]) -> Iterator[list[Part]]:
         parts = []
         for path in paths:
             model, config = load_unpacked(stack.enter_context(unpacked(path)), path)
+            if isinstance(model, JointModel):
+                raise ArchiveError(
+                    f"The stages of {path} share one encoder, so they cannot be joined with "
+                    "others. It is a whole parser by itself."
+                )
             reader = config.get("validation_dataset_reader", config["dataset_reader"])
             for name, stage in model.stages().items():
                 own = config["model"] if stage is model else config["model"]["stages"][name]
@@ -49,6 +55,10 @@ def open_parts(paths: Sequence[Path]) -> Iterator[list[Part]]:
                     "Train them all with the same one."
                 )
         yield parts
+
+
+def in_half(weights: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    return {name: x.half() if x.is_floating_point() else x for name, x in weights.items()}
 
 
 def write_joined(
@@ -82,7 +92,7 @@ def write_joined(
         "model": model_config,
     }
     weights = {
-        f"parts.{Path(place).name}.{key}": tensor.half() if half else tensor
+        f"parts.{Path(place).name}.{key}": tensor
         for place, part in parts.items()
         for key, tensor in part.stage.state_dict().items()
     }
@@ -93,7 +103,7 @@ def write_joined(
         for place, part in parts.items():
             copy_files(part, folder / place, ["vocabulary", RESOURCES, MEMBERS])
         (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="utf-8")
-        torch.save(weights, folder / "best.th")
+        torch.save(in_half(weights) if half else weights, folder / "best.th")
         Meta.new().to_file(folder / META_NAME)
         included = [MANIFEST, RESOURCES, STAGES_FOLDER, MEMBERS]
         archive_model(folder, archive_path=output, include_in_archive=included)

@@ -1,5 +1,6 @@
 """Opens an archive, or says in one message why it cannot be opened."""
 
+import json
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from allennlp.models.archival import extracted_archive, load_archive
+from allennlp.models.archival import CONFIG_NAME, extracted_archive, load_archive
 
 from framesem_allennlp.archives.format import check_manifest
 from framesem_allennlp.errors import ArchiveError
@@ -37,6 +38,12 @@ def _naming_archive(path: Path) -> Iterator[None]:
     except Exception as error:
         # A damaged file raises whatever its library likes: pickle's errors, numpy's, Jsonnet's.
         raise ArchiveError(f"Cannot load the model {path}: {error}") from error
+
+
+def model_type(path: Path) -> str:
+    """The registered name of an archive's model, without building it."""
+    with unpacked(path) as folder, _naming_archive(path):
+        return json.loads((folder / CONFIG_NAME).read_bytes())["model"]["type"]
 
 
 def load_unpacked(folder: Path, path: Path) -> tuple[ArchivedModel, dict[str, Any]]:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -30,6 +30,8 @@ class Parser:
     """Fills in whatever a record lacks. Make one with `framesem_allennlp.load`."""
 
     def __init__(self, model: ArchivedModel) -> None:
+        model.prepare_for_parsing()
+        self._model = model
         self.lexicon = model.lexicon
         self._stages: dict[str, Stage] = model.stages()
         self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
@@ -121,7 +123,7 @@ class Parser:
 
     def _parse_sentences(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         while some := list(islice(sentences, _BATCH_SENTENCES)):
-            for sentence in run_cascade(self._stages, some):
+            for sentence in self._model.run_stages(partial(run_cascade, self._stages), some):
                 yield replace(sentence, frames=tuple(map(_rounded, sentence.frames or ())))
 
 

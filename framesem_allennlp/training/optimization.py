@@ -27,7 +27,10 @@ class FusedAdam(Optimizer, torch.optim.AdamW):
 
 @LearningRateScheduler.register("framesem_hold_then_decay")
 class HoldThenDecay(PolynomialDecay):
-    """Keeps the learning rate, then takes it to zero over the last `decay_fraction` of the run."""
+    """Keeps the learning rate, then takes it to zero over the last `decay_fraction` of the run.
+
+    Over the first `warmup_fraction` it rises from zero, which a pretrained encoder needs.
+    """
 
     def __init__(
         self,
@@ -35,12 +38,16 @@ class HoldThenDecay(PolynomialDecay):
         num_epochs: int,
         num_steps_per_epoch: int,
         decay_fraction: float = 0.5,
+        warmup_fraction: float = 0.0,
     ) -> None:
         self.decay_fraction = decay_fraction
+        self.warmup_fraction = warmup_fraction
         super().__init__(optimizer, num_epochs, num_steps_per_epoch)
 
     @overrides
     def get_values(self) -> list[float]:
         left = max(0.0, 1 - self.steps / self.total_steps)
         factor = 1.0 if left >= self.decay_fraction else left / self.decay_fraction
+        if self.warmup_fraction:
+            factor *= min(1.0, (self.steps + 1) / (self.warmup_fraction * self.total_steps))
         return [factor * rate for rate in self.base_values]

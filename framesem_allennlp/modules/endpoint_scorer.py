@@ -1,0 +1,103 @@
+"""Segment scores from a pretrained encoder's tokens, with only a light layer for each target."""
+
+import numpy as np
+import torch
+from allennlp.common import FromParams
+from allennlp.modules import InputVariationalDropout
+
+from framesem_allennlp.inference.backend import MASKED
+from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.modules.bilstm import BiLstm
+from framesem_allennlp.modules.label_embedder import Labels
+from framesem_allennlp.modules.span_encoder import Encoding
+from framesem_allennlp.modules.target_rows import TargetRows
+from framesem_allennlp.nn.embeddings import small_embedding
+from framesem_allennlp.nn.linear import TallLinear
+
+_FARTHEST = 16  # Distances to the target beyond this share a vector.
+
+
+class EndpointScorer(torch.nn.Module, FromParams):
+    """A biLSTM reads the tokens with the frame and the target added. A span is its two ends.
+
+    # Parameters
+
+    lstm_size : Of each direction. The tokens are projected to twice this.
+    num_layers : Of the biLSTM.
+    span_size : Of a span's vector, whose dot product with a role's is the segment's score.
+    max_width : The widest span.
+    dropout : On the inputs and outputs of the biLSTM.
+    """
+
+    def __init__(
+        self,
+        input_size: int,
+        frame_size: int,
+        role_size: int,
+        lstm_size: int,
+        span_size: int,
+        max_width: int,
+        num_layers: int = 1,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self.token_size = size = 2 * lstm_size
+        self.span_size = span_size
+        self.max_width = max_width
+        self.from_token = TallLinear(input_size, size)
+        self.from_target = TallLinear(input_size, size, bias=False)
+        self.from_frame = TallLinear(frame_size, size, bias=False)
+        self.positions = small_embedding(2 * _FARTHEST + 2, size, deviation=0.3)
+        self.lstm = BiLstm(size, lstm_size, num_layers, dropout)
+        self.dropout = InputVariationalDropout(dropout)
+        self.from_start = TallLinear(size, span_size)
+        self.from_end = TallLinear(size, span_size, bias=False)
+        self.widths = small_embedding(max_width + 1, span_size)
+        self.from_role = TallLinear(role_size, span_size)
+
+    def encode(
+        self, states: torch.Tensor, numbers: np.ndarray, rows: TargetRows, frames: torch.Tensor
+    ) -> Encoding:
+        """Shapes: `states` (sentences, tokens, input_size); `numbers` (rows,), each row's place
+        among those sentences; `frames` (rows, frame_size).
+        """
+
+        def tensor(array: np.ndarray) -> torch.Tensor:
+            return torch.from_numpy(array).to(states.device)
+
+        # Shape: (rows, token_size)
+        target = self.from_target(states[numbers, rows.extents[:, 0]]) + self.from_frame(frames)
+        # Shape: (rows, tokens, token_size)
+        inputs = self.from_token(states).index_select(0, tensor(numbers))
+        inputs = self.dropout(inputs + target.unsqueeze(1) + self.positions(tensor(_places(rows))))
+        mask = tensor(np.arange(states.size(1)) < rows.lengths[:, None])
+        tokens = self.dropout(inputs + self.lstm(inputs, mask))
+
+        layout = SpanLayout(rows.lengths, self.max_width)
+        offsets = layout.rows * states.size(1)
+        # Shape: (spans, span_size)
+        spans = self.widths(tensor(layout.widths))
+        for project, places in (self.from_start, layout.starts), (self.from_end, layout.ends - 1):
+            spans += project(tokens).flatten(0, 1).index_select(0, tensor(offsets + places))
+        return Encoding(tokens, spans.relu_(), layout)
+
+    def forward(self, encoding: Encoding, labels: Labels, layout: SpanLayout) -> torch.Tensor:
+        """phi for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
+        # Shape: (rows, labels, span_size)
+        roles = self.from_role(labels.roles)
+        by_row = encoding.spans.split(np.diff(encoding.layout.row_offsets).tolist())
+        # The rows of trees come last, and have no roles.
+        scores = torch.cat([own @ role.T for own, role in zip(by_row, roles, strict=False)])
+        absent = np.arange(roles.size(1)) >= labels.counts[layout.rows, None]
+        return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+
+
+def _places(rows: TargetRows) -> np.ndarray:
+    """(rows, tokens): an id for how far each token is before or after the target.
+
+    The target's own tokens have the last id, and those between its pieces that of distance 0.
+    """
+    places = np.arange(rows.lengths.max())
+    before = (places - rows.extents[:, :1]).clip(-_FARTHEST, 0)
+    after = (places - rows.extents[:, 1:] + 1).clip(0, _FARTHEST)
+    return np.where(rows.in_target(), 2 * _FARTHEST + 1, before + after + _FARTHEST)
