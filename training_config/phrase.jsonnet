@@ -1,0 +1,12 @@
+// The SegRNN with phrase-structure features (Swayamdipta et al. 2017, Table 1).
+(import 'baseline.jsonnet') {
+  local settings = self.settings,
+  model+: {
+    syntax: {
+      type: 'phrase',
+      parser: settings.phrase_parser,
+      label_size: settings.phrase_label_size,
+      path_size: settings.path_size,
+    },
+  },
+}
