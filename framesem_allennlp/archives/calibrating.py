@@ -7,6 +7,7 @@ from typing import Any
 from allennlp.common import Params
 from allennlp.data import DatasetReader
 
+from framesem_allennlp.dataset_readers.corpus_reader import CorpusReader
 from framesem_allennlp.models.cascade import gold_input
 from framesem_allennlp.models.stage import ARGUMENTS, Stage
 from framesem_allennlp.scoring.calibration import Calibration, argument_outcomes, frame_outcomes
@@ -18,6 +19,7 @@ def calibrate(
     """Sets each stage's calibration, and returns them as a model's config holds them."""
     folder = next(iter(stages.values())).serialization_dir
     reader = DatasetReader.from_params(Params(dict(reader_config)), serialization_dir=folder)
+    assert isinstance(reader, CorpusReader)
     gold = reader.read_sentences(corpus)
     for name, stage in stages.items():
         stage.calibration = Calibration()

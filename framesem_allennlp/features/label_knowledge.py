@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import networkx
 
-from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.lexicon import FrameEntry, Lexicon, Role
 
 Label = tuple[str, ...]
 """`(frame,)` or `(frame, role)`."""
@@ -23,8 +23,9 @@ def role_labels(lexicon: Lexicon) -> list[Label]:
 
 def descriptions(lexicon: Lexicon) -> Iterator[str]:
     """The name and definition of each of `frame_labels`, and then of each of `role_labels`."""
-    frames = lexicon.frames.values()
-    for entry in (*frames, *(role for frame in frames for role in frame.roles)):
+    entries: list[FrameEntry | Role] = [*lexicon.frames.values()]
+    entries += [role for frame in lexicon.frames.values() for role in frame.roles]
+    for entry in entries:
         text = f"{entry.name}: {entry.definition}" if entry.definition else entry.name
         yield " ".join(text.replace("_", " ").split())
 

@@ -1,6 +1,6 @@
 """What the models of all three stages have in common."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -19,6 +19,7 @@ from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS, TARG
 from framesem_allennlp.features.unit_names import guess_unit, unit_suffix
 from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.models.archived_model import ArchivedModel
+from framesem_allennlp.models.batching import annotate_in_batches
 from framesem_allennlp.nn.allocator import reuse_freed_memory
 from framesem_allennlp.nn.embeddings import UNKNOWN
 from framesem_allennlp.scoring.calibration import Calibration
@@ -26,8 +27,6 @@ from framesem_allennlp.text.windows import annotate_in_windows
 from framesem_allennlp.training.metrics import FrameMetrics
 
 TARGETS, FRAMES, ARGUMENTS = STAGES = ("targets", "frames", "arguments")
-
-_BATCH_TOKENS = 800  # Padding included. Larger batches fall out of the processor's cache.
 
 Scores = TypeVar("Scores")
 
@@ -128,24 +127,7 @@ class Stage(ArchivedModel, Generic[Scores]):
         ]
 
     def _annotate_in_batches(self, sentences: list[Sentence]) -> list[Sentence]:
-        annotated = list(sentences)
-        for numbers in self._batches(sentences):
-            batch = [sentences[number] for number in numbers]
-            for number, result in zip(numbers, self.decode(self.score(batch), batch), strict=True):
-                annotated[number] = result
-        return annotated
-
-    def _batches(self, sentences: Sequence[Sentence]) -> Iterator[list[int]]:
-        # A sentence known to have no target leaves nothing to do.
-        numbers = [number for number, sentence in enumerate(sentences) if sentence.frames != ()]
-        batch: list[int] = []
-        for number in sorted(numbers, key=lambda number: len(sentences[number].tokens)):
-            if batch and (len(batch) + 1) * len(sentences[number].tokens) > _BATCH_TOKENS:
-                yield batch
-                batch = []
-            batch.append(number)
-        if batch:
-            yield batch
+        return annotate_in_batches(lambda batch: self.decode(self.score(batch), batch), sentences)
 
 
 def mean_scores(members: Sequence[torch.Tensor]) -> torch.Tensor:

@@ -42,7 +42,7 @@ class Definitions(FromParams):
         tokenizer, model = load_encoder(self._encoder)
         limit = min(_MOST_PIECES, longest_input(tokenizer, model))
         distinct = sorted(set(texts), key=lambda text: (len(text), text))
-        by_text = {}
+        by_text: dict[str, torch.Tensor] = {}
         for first in Tqdm.tqdm(range(0, len(distinct), _BATCH_SIZE), desc="Reading definitions"):
             some = distinct[first : first + _BATCH_SIZE]
             batch = tokenizer(

@@ -85,7 +85,7 @@ def _new_model(trees: Sequence[Tree], encoder: str) -> Any:
 def _loss(model: Any, batch: Any) -> torch.Tensor:
     """Each span's own cross-entropy, for each word. benepar's margin loss would run CKY too."""
     # Twice as fast where the processor has the instructions, and far slower elsewhere.
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()
+    capabilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
     with torch.autocast("cpu", enabled=capabilities.get("avx512_bf16", False)):
         spans, tags = (scores.float() for scores in model(batch))
     total = cross_entropy(spans.flatten(0, 2), batch["span_labels"].flatten(), reduction="sum")

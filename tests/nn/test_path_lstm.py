@@ -34,5 +34,8 @@ def test_states_and_gradients_are_those_of_each_path_alone(paths, kernels, monke
     expected = torch.cat([outward, inward], dim=-1)
     assert_close(found, expected)
     assert_close(
-        *(torch.autograd.grad(each, [nodes, *lstm.parameters()], pull) for each in (found, expected))
+        *(
+            torch.autograd.grad(each, [nodes, *lstm.parameters()], pull)
+            for each in (found, expected)
+        )
     )

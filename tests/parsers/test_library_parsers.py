@@ -21,7 +21,7 @@ def needs(package):
 
 
 def test_a_missing_model_says_what_to_run():
-    with pytest.raises(FramesemError, match="not installed. Run scripts/setup-syntax"):
+    with pytest.raises(FramesemError, match=r"not installed\. Run scripts/setup-syntax"):
         SpacyParser("xx_absent")
     with pytest.raises(FramesemError, match="scripts/train-phrase-parser"):
         BeneparParser("absent")
@@ -31,7 +31,7 @@ def test_a_missing_library_says_what_to_run(monkeypatch):
     monkeypatch.setitem(sys.modules, "benepar", None)
 
     with (
-        pytest.raises(FramesemError, match="needs benepar.*scripts/setup-syntax"),
+        pytest.raises(FramesemError, match=r"needs benepar.*scripts/setup-syntax"),
         benepar_parser.benepar_library(),
     ):
         pass
@@ -61,7 +61,9 @@ def benepar_model(trees, tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("benepar")
     words = sorted({token.lower() for tree in trees for token in tree.tokens})
-    pieces = {x: id_ for id_, x in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words])}
+    pieces = {
+        x: id_ for id_, x in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words])
+    }
     BertTokenizer(vocab=pieces).save_pretrained(folder / "encoder")
     sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
     torch.manual_seed(1)

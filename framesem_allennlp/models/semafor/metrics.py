@@ -35,7 +35,7 @@ class LemmaMetrics:
 
     def get_metric(self, reset: bool) -> dict[str, float]:
         """A group with no target is left out."""
-        metrics = {}
+        metrics: dict[str, float] = {}
         for group, own in self._groups.items():
             if found := own.get_metric(reset):
                 metrics |= {f"{group}_lemma_{x}": found[f"frames_{x}_recall"] for x in _MATCHES}
