@@ -27,13 +27,16 @@ __all__ = [
 ]
 
 
-def load(model: str | os.PathLike[str] = "fast") -> "Parser":
-    """A parser for a shipped model's name, or for the path of a model archive."""
+def load(model: str | os.PathLike[str] = "fast", *, device: str = "cpu") -> "Parser":
+    """A parser for a shipped model's name, or for the path of a model archive.
+
+    `device` is "cpu", "cuda" or "cuda:N".
+    """
     from framesem_allennlp import plugin  # noqa: F401  (registers the components)
     from framesem_allennlp.pipeline.models import load_model
     from framesem_allennlp.pipeline.parser import Parser
 
-    return Parser(load_model(model))
+    return Parser(load_model(model, device))
 
 
 def __getattr__(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class FramesemError(Exception):
@@ -20,8 +21,20 @@ class ArchiveError(FramesemError):
     """A model archive is missing, damaged, too new, or does not fit its use."""
 
 
+class WorkerError(FramesemError):
+    """A process that was parsing has died."""
+
+
 class NewerFormatError(ArchiveError):
     """A model archive was written by a later release."""
+
+
+def require_extra(extra: str, user: str, **packages: str) -> None:
+    """`packages` has the name that pip knows for each module that must be there."""
+    if missing := [package for module, package in packages.items() if not find_spec(module)]:
+        raise FramesemError(
+            f'{user} needs the "{extra}" extra. Install it with: pip install {" ".join(missing)}'
+        )
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

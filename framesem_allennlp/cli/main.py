@@ -15,7 +15,18 @@ from framesem_allennlp.display.controls import harmless_lines
 from framesem_allennlp.errors import FramesemError
 
 # Each is a module of this package, with `add_arguments` and `run`. Its docstring is its help.
-COMMANDS = ("parse", "summarize", "score", "compare", "convert", "download", "bundle", "ensemble")
+COMMANDS = (
+    "parse",
+    "parse-folder",
+    "serve",
+    "summarize",
+    "score",
+    "compare",
+    "convert",
+    "download",
+    "bundle",
+    "ensemble",
+)
 
 USER_ERROR = 2
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.
@@ -57,7 +68,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        module = import_module(f"framesem_allennlp.cli.{name}")
+        module = import_module(f"framesem_allennlp.cli.{name.replace('-', '_')}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(name, help=summary, description=summary)
         module.add_arguments(command)

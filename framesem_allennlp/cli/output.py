@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, Literal, TextIO
 
 from framesem_allennlp.errors import FramesemError
 
@@ -17,7 +17,9 @@ _ERRORS = "backslashreplace"
 
 
 @contextmanager
-def open_output(path: Path | None, inputs: Sequence[Path]) -> Iterator[TextIO]:
+def open_output(
+    path: Path | None, inputs: Sequence[Path], *, append: bool = False
+) -> Iterator[TextIO]:
     """A UTF-8 stream to `path`, or to standard output if that is None or `-`.
 
     The path is checked at once, but an existing file is replaced only when something is written,
@@ -31,7 +33,7 @@ def open_output(path: Path | None, inputs: Sequence[Path]) -> Iterator[TextIO]:
         sys.stdout.flush()
         return
     check_output(path, inputs)
-    file = _LateFile(path)
+    file = _LateFile(path, "ab" if append else "wb")
     with io.TextIOWrapper(file, encoding="utf-8", errors=_ERRORS, newline="") as stream:
         yield stream
         file.write(b"")
@@ -53,8 +55,9 @@ def use_utf8(stream: TextIO) -> None:
 class _LateFile(io.BufferedIOBase):
     """A file that is opened, and so emptied, by the first write."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, mode: Literal["ab", "wb"]) -> None:
         self._path = path
+        self._mode = mode
         self._file: IO[bytes] | gzip.GzipFile | None = None
 
     @property
@@ -67,7 +70,7 @@ class _LateFile(io.BufferedIOBase):
     def write(self, content: Any) -> int:
         if self._file is None:
             compressed = self._path.suffix.lower() == ".gz"
-            self._file = gzip.open(self._path, "wb") if compressed else self._path.open("wb")  # noqa: SIM115
+            self._file = (gzip.open if compressed else open)(self._path, self._mode)
         return self._file.write(content)
 
     def flush(self) -> None:

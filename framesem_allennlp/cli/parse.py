@@ -3,17 +3,25 @@
 import argparse
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO, cast
 
 import framesem_allennlp
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
+from framesem_allennlp.cli.model_options import add_keep_argument, add_model_arguments, at_least_one
 from framesem_allennlp.cli.output import open_output
-from framesem_allennlp.display.filters import filtered
+from framesem_allennlp.cli.resuming import check_resumable, skip_finished
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.pipeline.batches import in_batches
+from framesem_allennlp.pipeline.order import Order, Result, to_line
+from framesem_allennlp.pipeline.tally import Tally
+
+if TYPE_CHECKING:
+    from framesem_allennlp.cli.sources import Source
 
 logger = logging.getLogger(__name__)
 
@@ -37,12 +45,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: by the suffix of FILE, else text",
     )
     parser.add_argument("--column", metavar="C", help="a table's column of text (default: text)")
-    parser.add_argument("--model", default="fast", help="fast (the default), or a model archive")
+    add_model_arguments(parser)
+    add_keep_argument(parser)
     parser.add_argument(
-        "--keep",
-        choices=("nothing", "targets", "frames"),
-        default="frames",
-        help="how much of the input's own annotation to start from (default: frames)",
+        "--workers",
+        type=at_least_one,
+        default=1,
+        metavar="N",
+        help="parse in N processes, each with its own copy of the model (default: 1)",
+    )
+    parser.add_argument(
+        "--resume", action="store_true", help="go on after the last whole line of OUT, if it exists"
     )
     views.add_view_arguments(parser, FORMATS, "text on a terminal, else jsonl")
 
@@ -54,7 +67,15 @@ def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
     on_terminal = views.on_terminal(arguments.output)
     output_format = views.choose_format(arguments, FORMATS, "text" if on_terminal else "jsonl")
-    tally = _Tally()
+    if arguments.resume:
+        check_resumable(arguments.output, output_format)
+    order = Order(
+        arguments.keep,
+        tuple(arguments.frames or ()) or None,
+        arguments.min_score,
+        as_lines=output_format == "jsonl",
+    )
+    tally = Tally()
     with ExitStack() as stack:
         if arguments.text is not None:
             source = sources.given_texts(arguments.text)
@@ -67,20 +88,13 @@ def run(arguments: argparse.Namespace) -> int:
                 )
             )
         inputs = [*source.paths, Path(arguments.model)]
-        output = stack.enter_context(open_output(arguments.output, inputs))
-        parser = framesem_allennlp.load(arguments.model)
-        for name in arguments.frames or ():
-            parser.lexicon.frame(name)
-
-        batches: Iterable[Iterable[Record | Failure]] = [source.items]
-        if source.typed:
-            logger.info("Type one text a line. Ctrl-D ends.")
-            batches = ([item] for item in source.items)
-        parses = (
-            filtered(item, frames=arguments.frames, min_score=arguments.min_score)
-            for batch in batches
-            for item in parser.annotate(batch, keep=arguments.keep)
-        )
+        output = stack.enter_context(open_output(arguments.output, inputs, append=arguments.resume))
+        if arguments.resume:
+            for finished in skip_finished(arguments.output, source.items):
+                tally.add(finished)
+            if tally.total:
+                logger.info("Going on after line %s of %s.", f"{tally.total:,}", arguments.output)
+        parses = _start_parsing(source, order, arguments, stack)
         show = not (on_terminal or source.typed)
         counted = stack.enter_context(progress(tally.count(parses), source.share_read, show=show))
         _write(
@@ -93,6 +107,24 @@ def run(arguments: argparse.Namespace) -> int:
             into_file=views.into_file(arguments.output),
         )
     return tally.report(source.name)
+
+
+def _start_parsing(
+    source: "Source", order: Order, arguments: argparse.Namespace, stack: ExitStack
+) -> Iterator[Result]:
+    if arguments.workers > 1 and not source.typed:
+        from framesem_allennlp.pipeline.workers import WorkerPool
+
+        pool = WorkerPool(arguments.workers, arguments.model, arguments.device)
+        stack.enter_context(closing(pool)).call_each(order.check)
+        tasks = (partial(order.fill, batch) for batch in in_batches(source.items))
+        return chain.from_iterable(pool.map(tasks))
+    parser = framesem_allennlp.load(arguments.model, device=arguments.device)
+    order.check(parser)
+    if not source.typed:
+        return order.results(source.items, parser)
+    logger.info("Type one text a line. Ctrl-D ends.")
+    return chain.from_iterable(order.results([item], parser) for item in source.items)
 
 
 def _check(arguments: argparse.Namespace) -> None:
@@ -108,7 +140,7 @@ def _check(arguments: argparse.Namespace) -> None:
 
 
 def _write(
-    items: Iterable[Record | Failure],
+    results: Iterable[Result],
     output: TextIO,
     output_format: str,
     *,
@@ -117,14 +149,13 @@ def _write(
     into_file: bool,
 ) -> None:
     if output_format == "jsonl":
-        from framesem_allennlp.corpora.records import record_to_line
-        from framesem_allennlp.display.controls import harmless_json
-
-        for item in items:
-            output.write(harmless_json(record_to_line(item)) + "\n")
+        for result in results:
+            output.write(to_line(result) + "\n")
             if not into_file:
                 output.flush()
-    elif output_format == "text":
+        return
+    items = cast(Iterable[Record | Failure], results)
+    if output_format == "text":
         from framesem_allennlp.display import terminal
 
         terminal.write_parses(items, output)
@@ -137,33 +168,3 @@ def _write(
 
         delimiter = views.DELIMITERS[output_format]
         spreadsheet.write_parses(items, output, delimiter=delimiter, kept=keys, for_excel=into_file)
-
-
-@dataclass
-class _Tally:
-    total: int = 0
-    failed: int = 0
-    first: Failure | None = None
-
-    def count(self, items: Iterable[Record | Failure]) -> Iterator[Record | Failure]:
-        for item in items:
-            self.total += 1
-            if isinstance(item, Failure):
-                self.failed += 1
-                self.first = self.first or item
-            yield item
-
-    def report(self, name: str) -> int:
-        """Says what went wrong, and gives the exit status."""
-        if not self.total:
-            logger.warning("%s holds no text to parse.", name)
-        if self.first is None:
-            return 0
-        logger.error(
-            "%s of %s failed; the output has an error record in place of each. The first%s: %s",
-            f"{self.failed:,}",
-            "1 line" if self.total == 1 else f"{self.total:,} lines",
-            "" if self.first.line is None else f" is line {self.first.line} of {name}",
-            self.first.error,
-        )
-        return 1

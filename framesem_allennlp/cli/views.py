@@ -34,6 +34,10 @@ def add_view_arguments(
     group.add_argument(
         "--format", choices=formats, help=f"default: by the suffix of OUT, else {default}"
     )
+    add_filter_arguments(group)
+
+
+def add_filter_arguments(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--frames",
         type=_names,

@@ -1,4 +1,4 @@
-"""Draws parses and summaries as HTML that needs no script and no other file."""
+"""Draws parses and summaries as HTML that needs no other file."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -15,7 +15,7 @@ from framesem_allennlp.display.summary import Summary, counted
 
 def fragment(record: Record | Failure) -> str:
     """One record's picture, for a notebook. Its styles touch nothing outside it."""
-    return _environment().get_template("fragment.html").render(item=record)
+    return render("fragment.html", item=record)
 
 
 def write_page(items: Iterable[Record | Failure], stream: TextIO, *, title: str) -> None:
@@ -24,7 +24,11 @@ def write_page(items: Iterable[Record | Failure], stream: TextIO, *, title: str)
 
 
 def write_summary_page(summary: Summary, stream: TextIO, *, title: str) -> None:
-    stream.write(_environment().get_template("summary.html").render(summary=summary, title=title))
+    stream.write(render("summary.html", summary=summary, title=title))
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
 
 
 @cache

@@ -24,6 +24,7 @@ from framesem_allennlp.nn.allocator import reuse_freed_memory
 from framesem_allennlp.nn.embeddings import UNKNOWN
 from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.text.windows import annotate_in_windows
+from framesem_allennlp.training.distributed import reaching_all_parameters
 from framesem_allennlp.training.metrics import FrameMetrics
 
 TARGETS, FRAMES, ARGUMENTS = STAGES = ("targets", "frames", "arguments")
@@ -73,7 +74,9 @@ class Stage(ArchivedModel, Generic[Scores]):
         """The loss on gold sentences. Outside training, also the predictions and the metrics."""
         reuse_freed_memory()
         scores = self.score(sentences)
-        output: dict[str, Any] = {"loss": self.loss(scores, sentences)}
+        output: dict[str, Any] = {
+            "loss": reaching_all_parameters(self.loss(scores, sentences), self)
+        }
         if not self.training:
             output["predicted"] = self.decode(scores, sentences)
             self._metrics.add(sentences, output["predicted"])

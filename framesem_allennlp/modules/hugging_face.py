@@ -4,23 +4,18 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 import torch
 
-from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.errors import FramesemError, require_extra
 
 _SAMPLED_VALUES = 4096
 
 
 def load_encoder(name: str) -> tuple[Any, Any]:
     """The tokenizer and the model, without the pooling layer that no head of ours reads."""
-    if missing := [library for library in ("transformers", "peft") if not find_spec(library)]:
-        raise FramesemError(
-            'A pretrained encoder needs the "encoder" extra. Install it with: '
-            f"pip install {' '.join(missing)}"
-        )
+    require_extra("encoder", "A pretrained encoder", transformers="transformers", peft="peft")
     from transformers import AutoModel, AutoTokenizer
 
     try:

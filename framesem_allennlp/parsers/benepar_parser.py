@@ -114,7 +114,7 @@ def benepar_library() -> Iterator[None]:
     except ImportError as error:
         raise FramesemError(
             f"The phrase parser needs {error.name}, which is not installed. Run "
-            "scripts/setup-syntax, or `pip install 'framesem-allennlp[phrase]'`."
+            "scripts/setup-syntax, or install the `phrase` extra."
         ) from error
     # transformers 5 dropped this method, which benepar calls to find the special pieces.
     method = "build_inputs_with_special_tokens"

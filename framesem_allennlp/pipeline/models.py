@@ -1,34 +1,33 @@
-"""Finds models by name or path, and borrows the stages that an archive lacks."""
+"""Loads models, and borrows the stages that an archive lacks."""
 
 import os
-from pathlib import Path
+
+import torch
 
 from framesem_allennlp.archives.loading import load_unpacked, unpacked
-from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.models.archived_model import ArchivedModel
 from framesem_allennlp.models.stage import Stage
-
-SHIPPED = {"fast": Path(__file__).parent.parent / "pretrained" / "fast.tar.gz"}
-
-
-def find_model(model: str | os.PathLike[str]) -> Path:
-    if isinstance(model, str) and model in SHIPPED:
-        return SHIPPED[model]
-    path = Path(os.path.expanduser(model))
-    if not path.exists():
-        raise ArchiveError(
-            f"There is no model {path}. Give the path of a model.tar.gz, or a shipped model's "
-            f"name: {', '.join(SHIPPED)}."
-        )
-    # A finished run's folder holds its archive.
-    return path / "model.tar.gz" if (path / "model.tar.gz").exists() else path
+from framesem_allennlp.pipeline.shipped import find_model
 
 
-def load_model(model: str | os.PathLike[str]) -> ArchivedModel:
+def load_model(model: str | os.PathLike[str], device: str = "cpu") -> ArchivedModel:
     path = find_model(model)
+    check_device(device)
     with unpacked(path) as folder:
-        return load_unpacked(folder, path)[0]
+        return load_unpacked(folder, path)[0].to(device)
+
+
+def check_device(device: str) -> None:
+    if device == "cpu":
+        return
+    gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    if not gpus or device not in ("cuda", *gpus):
+        raise FramesemError(
+            f"There is no device {device!r}. "
+            f"This machine and this build of torch have: {', '.join(['cpu', *gpus])}."
+        )
 
 
 def borrow_stages(lexicon: Lexicon) -> dict[str, Stage]:

@@ -13,6 +13,7 @@ from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.models.archived_model import ArchivedModel
 from framesem_allennlp.models.cascade import KEEP_CHOICES, Keep, kept, run_cascade
 from framesem_allennlp.models.stage import FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.pipeline.batches import in_batches
 from framesem_allennlp.pipeline.models import borrow_stages
 from framesem_allennlp.pipeline.parse import Parse
 from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
@@ -21,7 +22,6 @@ logger = logging.getLogger(__name__)
 
 Input = str | Mapping[str, Any] | Record
 
-_BATCH_CHARACTERS = 50_000
 _BATCH_SENTENCES = 512
 _SCORE_DIGITS = 3
 
@@ -61,20 +61,10 @@ class Parser:
         """For the commands: one result for each item, with a Failure in place of a bad record."""
         if keep not in KEEP_CHOICES:
             raise FramesemError(f"`keep` must be one of {', '.join(KEEP_CHOICES)}, not {keep!r}.")
-        batch: list[Record | Failure] = []
-        characters = 0
-        try:
-            for item in items:
-                batch.append(item if isinstance(item, Failure) else self._prepare(item, keep))
-                characters += 0 if isinstance(item, Failure) else len(item.text)
-                if len(batch) >= batch_size or characters >= _BATCH_CHARACTERS:
-                    full, batch, characters = batch, [], 0
-                    yield from self._parse_batch(full)
-        except Exception:
-            # The input broke off. What was read before that is not lost.
-            yield from self._parse_batch(batch)
-            raise
-        yield from self._parse_batch(batch)
+        for batch in in_batches(items, batch_size):
+            yield from self._parse_batch(
+                [item if isinstance(item, Failure) else self._prepare(item, keep) for item in batch]
+            )
 
     def _prepare(self, record: Record, keep: Keep) -> Record | Failure:
         try:
@@ -109,7 +99,8 @@ class Parser:
                 " or ".join(self._lacking),
                 self.lexicon.name,
             )
-            self._stages = {name: lent[name] for name in self._lacking} | self._stages
+            device = next(self._model.parameters()).device
+            self._stages = {name: lent[name].to(device) for name in self._lacking} | self._stages
         return bool(lent)
 
     def _parse_batch(self, batch: list[Record | Failure]) -> Iterator[Parse | Failure]:

@@ -3,12 +3,11 @@
 import io
 import logging
 import warnings
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from framesem_allennlp.display.controls import harmless
-from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.errors import FramesemError, require_extra
 from framesem_allennlp.scoring.breakdown import Breakdown
 from framesem_allennlp.scoring.error_kinds import CORRECT
 from framesem_allennlp.scoring.scorer import ratio
@@ -29,10 +28,7 @@ def plot_format(path: Path) -> str:
     suffix = path.suffix.lower().removeprefix(".")
     if suffix not in FORMATS:
         raise FramesemError(f"Cannot plot to {path}: the name must end in .png, .svg or .pdf.")
-    if find_spec("matplotlib") is None:
-        raise FramesemError(
-            'A plot needs matplotlib, the "plot" extra. Install it with: pip install matplotlib'
-        )
+    require_extra("plot", "A plot", matplotlib="matplotlib")
     return suffix
 
 

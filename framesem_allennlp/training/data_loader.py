@@ -7,8 +7,10 @@ from itertools import islice
 from typing import Any, Optional
 
 import torch
+import torch.distributed as dist
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
+from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, TensorDict, Vocabulary
 from overrides import overrides
 
@@ -29,7 +31,7 @@ class Helper(FromParams):
     def __init__(
         self, reader: DatasetReader, data_path: Any, per_batch: int, epochs: Optional[int] = None
     ) -> None:
-        self.instances = list(reader.read(data_path))
+        self.instances = _read_all(reader, data_path)
         self.per_batch = per_batch
         self.epochs = math.inf if epochs is None else epochs
 
@@ -40,6 +42,9 @@ class MixingDataLoader(DataLoader):
 
     Tasks share each batch. With one task a batch, Adam and clipping would undo the scaffold's
     weight. The order depends on the seed and the epoch alone, so `--recover` repeats it.
+
+    In distributed training each process makes the same batches, and takes its share of each. So
+    all take the same number of steps, and AllenNLP, which stops with the first, drops nothing.
     """
 
     def __init__(
@@ -52,18 +57,27 @@ class MixingDataLoader(DataLoader):
     ) -> None:
         if batch_size < 1:
             raise ConfigurationError(f"`batch_size` must be at least 1, not {batch_size}.")
-        self._instances = list(reader.read(data_path))
-        self._batch_size = batch_size
+        self._instances = _read_all(reader, data_path)
+        self._rank, self._processes = 0, 1
+        if is_distributed():
+            self._rank, self._processes = dist.get_rank(), dist.get_world_size()
+        if len(self._instances) < self._processes:
+            raise ConfigurationError(f"{data_path} has fewer instances than there are processes.")
+        self._batch_size = max(batch_size, self._processes)
         self._shuffle = shuffle
         self._random = random.Random(random.getrandbits(64))
         self._helpers = [(each, self._endless(each.instances)) for each in (helpers or {}).values()]
         self._epoch = 0
 
     def __len__(self) -> int:
-        return math.ceil(len(self._instances) / self._batch_size)
+        whole, rest = divmod(len(self._instances), self._batch_size)
+        return whole + (rest >= self._processes)
 
     def __iter__(self) -> Iterator[TensorDict]:
         batches = self._by_length(self._instances, self._batch_size)
+        if len(batches) > len(self):
+            # The last has too few to share out.
+            batches[-2:] = [batches[-2] + batches[-1]]
         for helper, stream in self._helpers:
             if self._epoch < helper.epochs and helper.per_batch:
                 drawn = list(islice(stream, len(batches) * helper.per_batch))
@@ -73,7 +87,8 @@ class MixingDataLoader(DataLoader):
             self._random.shuffle(batches)
         self._epoch += 1
         for batch in batches:
-            yield {"sentences": [each["sentences"].as_tensor({}) for each in batch]}  # type: ignore[dict-item]
+            share = batch[self._rank :: self._processes]
+            yield {"sentences": [each["sentences"].as_tensor({}) for each in share]}  # type: ignore[dict-item]
 
     @overrides
     def iter_instances(self) -> Iterator[Instance]:
@@ -100,3 +115,9 @@ class MixingDataLoader(DataLoader):
     def _endless(self, instances: Sequence[Instance]) -> Iterator[Instance]:
         while True:
             yield from self._random.sample(instances, len(instances))
+
+
+def _read_all(reader: DatasetReader, data_path: Any) -> list[Instance]:
+    """A reader would otherwise give each process only its own part."""
+    reader._set_distributed_info(None)
+    return list(reader.read(data_path))

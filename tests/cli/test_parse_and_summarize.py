@@ -27,7 +27,7 @@ class FakeParser:
         self.loaded = []
         self.keep = None
 
-    def load(self, model):
+    def load(self, model, *, device):
         self.loaded.append(model)
         return self
 

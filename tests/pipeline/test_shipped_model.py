@@ -9,7 +9,7 @@ import shlex
 import pytest
 
 from framesem_allennlp.cli.main import main
-from framesem_allennlp.pipeline.models import SHIPPED
+from framesem_allennlp.pipeline.shipped import SHIPPED
 
 
 def targets(parse):

@@ -22,6 +22,7 @@ from framesem_allennlp.modules.pretrained_encoder import PretrainedEncoder
 from framesem_allennlp.modules.shared_pass import SharedPass
 from framesem_allennlp.nn.allocator import reuse_freed_memory
 from framesem_allennlp.text.windows import annotate_in_windows
+from framesem_allennlp.training.distributed import reaching_all_parameters
 
 
 @Model.register("framesem_joint")
@@ -79,7 +80,9 @@ class JointModel(StagedModel):
                 for name, head in self._stages.items()
                 if (batch := batches[name])
             ]
-            output: dict[str, Any] = {"loss": torch.stack(losses).sum()}
+            output: dict[str, Any] = {
+                "loss": reaching_all_parameters(torch.stack(losses).sum(), self)
+            }
             if not self.training:
                 output["predicted"] = self._measure(framed)
         return output

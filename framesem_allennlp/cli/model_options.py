@@ -1,0 +1,23 @@
+"""The options with which `parse`, `parse-folder` and `serve` choose a model and its machine."""
+
+import argparse
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", default="fast", help="fast (the default), or a model archive")
+    parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
+
+
+def add_keep_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep",
+        choices=("nothing", "targets", "frames"),
+        default="frames",
+        help="how much of the input's own annotation to start from (default: frames)",
+    )
+
+
+def at_least_one(value: str) -> int:
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number of at least 1")
+    return int(value)

@@ -1,0 +1,70 @@
+"""Parse a folder of JSONL or Parquet files on Ray, on this machine or a cluster."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from framesem_allennlp.cli import views
+from framesem_allennlp.cli.model_options import add_keep_argument, add_model_arguments, at_least_one
+from framesem_allennlp.errors import FramesemError, require_extra
+from framesem_allennlp.pipeline.shipped import SHIPPED, find_model
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help="a folder, which gets each file's parses under the same name",
+    )
+    parser.add_argument("--address", help="of a Ray cluster, or auto (default: start a local Ray)")
+    parser.add_argument(
+        "--workers", type=at_least_one, metavar="N", help="default: one for each CPU, or each GPU"
+    )
+    parser.add_argument("--column", default="text", metavar="C", help="of the text, in Parquet")
+    add_model_arguments(parser)
+    add_keep_argument(parser)
+    views.add_filter_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    require_extra("ray", "framesem parse-folder", ray="'ray[data]'", pyarrow="pyarrow")
+    from tqdm import tqdm
+
+    from framesem_allennlp.pipeline import cluster
+    from framesem_allennlp.pipeline.folders import FolderJob
+    from framesem_allennlp.pipeline.order import Order
+
+    order = Order(arguments.keep, tuple(arguments.frames or ()) or None, arguments.min_score)
+    job = FolderJob(arguments.folder.resolve(), arguments.output.resolve(), order, arguments.column)
+    # Actors on other machines start in another folder, and have their own copy of the package.
+    model = arguments.model
+    if model not in SHIPPED:
+        model = str(find_model(model).resolve())
+    every = job.files()
+    names = [name for name in every if not job.is_done(name)]
+    if done := len(every) - len(names):
+        logger.info("%d of %d files are in %s already.", done, len(every), arguments.output)
+    if not names:
+        return 0
+    job.output.mkdir(parents=True, exist_ok=True)
+    status = unwritten = 0
+    with cluster.connected(arguments.address):
+        outcomes = cluster.parse_files(job, names, model, arguments.device, arguments.workers)
+        for name, outcome in tqdm(outcomes, total=len(names), unit=" files", disable=None):
+            if isinstance(outcome, str):
+                logger.error("%s", outcome)
+                unwritten += 1
+            else:
+                status = max(status, outcome.report(name))
+    if unwritten:
+        raise FramesemError(
+            f"{unwritten} of {len(names)} files were not parsed. Mend them, and give the same "
+            "command again."
+        )
+    return status

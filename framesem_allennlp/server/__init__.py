@@ -1,0 +1,1 @@
+"""`framesem serve`: the parser over HTTP, and a page to try it on."""

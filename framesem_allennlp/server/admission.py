@@ -1,0 +1,63 @@
+"""Bounds how many requests are in hand, and how much of each is read."""
+
+import asyncio
+from dataclasses import dataclass
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from framesem_allennlp.corpora.lines import MAX_LINE_BYTES
+
+RETRY_SOON = {"Retry-After": "1"}
+BODY_SECONDS = 60
+
+# The rest of the body is never read, so the connection cannot be used again.
+_CLOSE = {"Connection": "close"}
+
+
+@dataclass
+class Places:
+    limit: int
+    taken: int = 0
+
+
+@dataclass
+class Admission:
+    """Middleware. A POST holds a place from before its body is read until its answer is sent."""
+
+    app: ASGIApp
+    places: Places
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("method") != "POST":
+            await self.app(scope, receive, send)
+        elif self.places.taken >= self.places.limit:
+            message = f"The queue is full, with {self.places.limit} requests. Try again soon."
+            await JSONResponse({"error": message}, 503, RETRY_SOON)(scope, receive, send)
+        else:
+            self.places.taken += 1
+            try:
+                await self.app(scope, receive, send)
+            finally:
+                self.places.taken -= 1
+
+
+async def read_body(request: Request) -> bytearray:
+    _check_size(int(request.headers.get("content-length", 0)))
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for chunk in request.stream():
+                _check_size(len(body) + len(chunk))
+                body += chunk
+    except (TimeoutError, ClientDisconnect):
+        message = f"The body did not arrive within {BODY_SECONDS} seconds."
+        raise HTTPException(408, message, _CLOSE) from None
+    return body
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_LINE_BYTES:
+        raise HTTPException(413, "The body is over 16 MB. Send fewer records at a time.", _CLOSE)
