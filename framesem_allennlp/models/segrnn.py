@@ -77,7 +77,7 @@ class SegRnn(SegmentStage):
         if not rows.framed:
             return SegmentScores(rows, encoding, encoding.layout, None)
         layout = encoding.layout.first_rows(rows.framed)
-        syntax = None if self.syntax is None else self.syntax(encoding, rows, layout)
+        syntax = () if self.syntax is None else self.syntax(encoding, rows, layout)
         return SegmentScores(rows, encoding, layout, self.scorer(encoding, rows, layout, syntax))
 
     @overrides

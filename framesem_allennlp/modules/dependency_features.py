@@ -14,6 +14,7 @@ from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.linear import TallLinear
 from framesem_allennlp.nn.path_lstm import PathLstm
+from framesem_allennlp.nn.segment_scorer import Lookup
 from framesem_allennlp.parsers.interface import DependencyParser
 from framesem_allennlp.syntax.dependency_features import MOVES, span_heads, token_paths
 
@@ -69,7 +70,7 @@ class DependencyFeatures(SyntaxFeatures):
         return torch.cat([vectors, *(each.view(count, longest, -1) for each in added)], dim=-1)
 
     @overrides
-    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
+    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> list[Lookup]:
         parses = self._parser.dependencies(rows.sentences[: rows.framed])
         # The tokens of all rows are numbered through, with no padding.
         offsets = layout.lengths.cumsum() - layout.lengths
@@ -87,6 +88,5 @@ class DependencyFeatures(SyntaxFeatures):
         spans = [span_heads(parse, self._max_width) for parse in parses]
         heads = pack_spans([each.heads for each in spans], layout) + offsets[layout.rows]
         outside = pack_spans([each.outside for each in spans], layout)
-        features = look_up(by_head, heads)
-        features += look_up(self.from_outside.weight, np.digitize(outside, _OUTSIDE_BIN_EDGES))
-        return features
+        bins = np.digitize(outside, _OUTSIDE_BIN_EDGES)
+        return [Lookup(by_head, heads), Lookup(self.from_outside.weight, bins)]

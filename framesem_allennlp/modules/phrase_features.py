@@ -13,6 +13,7 @@ from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.linear import TallLinear
 from framesem_allennlp.nn.path_lstm import PathLstm
+from framesem_allennlp.nn.segment_scorer import Lookup
 from framesem_allennlp.parsers.interface import PhraseParser
 from framesem_allennlp.syntax.dependency_features import MOVES
 from framesem_allennlp.syntax.phrase_features import TOP, PhrasePaths, span_nodes
@@ -52,7 +53,7 @@ class PhraseFeatures(SyntaxFeatures):
         self.from_phrase_type = small_embedding(self.label_count, hidden_size)
 
     @overrides
-    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
+    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> list[Lookup]:
         parses = self._parser.phrases(rows.sentences[: rows.framed])
         paths = PhrasePaths()
         ids = []
@@ -69,4 +70,4 @@ class PhraseFeatures(SyntaxFeatures):
         typed = shared + look_up(self.from_phrase_type.weight, types)
         # Shape: (paths, 2, hidden_size)
         table = torch.stack([shared, typed], dim=1) + self.from_is_phrase.weight
-        return look_up(table.flatten(0, 1), pack_spans(ids, layout))
+        return [Lookup(table.flatten(0, 1), pack_spans(ids, layout))]

@@ -1,5 +1,7 @@
 """The score of every span for every role of its target's frame (sections 3.2 and 3.3)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from allennlp.common import FromParams
@@ -13,7 +15,7 @@ from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import UNKNOWN, drop_ids, small_embedding
 from framesem_allennlp.nn.linear import TallLinear
-from framesem_allennlp.nn.segment_scorer import score_segments
+from framesem_allennlp.nn.segment_scorer import Lookup, SpanPart, score_segments
 from framesem_allennlp.nn.target_lstm import TargetLstm
 
 _WIDTH_BIN_EDGES = np.array([2, 3, 4, 5, 6, 8, 11, 16])
@@ -56,7 +58,7 @@ class RoleScorer(torch.nn.Module, FromParams):
         self.target_lstm = TargetLstm(token_size, target_size)
         self.dropout = torch.nn.Dropout(dropout)
         # The blocks of W_1. A block times a one-hot feature is an embedding.
-        self.from_span = TallLinear(span_size, hidden_size, bias=False)
+        self.from_span = torch.nn.Linear(span_size, hidden_size, bias=False)
         self.from_width = small_embedding(len(_WIDTH_BIN_EDGES) + 1, hidden_size)
         self.from_position = small_embedding(len(_POSITIONS), hidden_size)
         self.from_role = TallLinear(role_size, hidden_size, bias=False)
@@ -68,12 +70,9 @@ class RoleScorer(torch.nn.Module, FromParams):
         encoding: Encoding,
         rows: TargetRows,
         layout: SpanLayout,
-        syntax: torch.Tensor | None = None,
+        syntax: Sequence[Lookup] = (),
     ) -> torch.Tensor:
-        """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels).
-
-        `syntax` holds further features, times their block of W_1: (spans, hidden_size).
-        """
+        """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
         device, count = encoding.spans.device, rows.framed
         frames = rows.frames[:count]
         unit_ids = torch.tensor(
@@ -93,14 +92,8 @@ class RoleScorer(torch.nn.Module, FromParams):
 
         # Shape: (width bins x positions, hidden_size)
         features = (self.from_width.weight.unsqueeze(1) + self.from_position.weight).flatten(0, 1)
-        feature_ids = torch.from_numpy(_width_and_position(layout, rows.extents)).to(device)
-        # Shape: (spans, hidden_size)
-        spans = features.index_select(0, feature_ids)
-        # Even a slice of everything would make autograd copy the largest tensor of the batch.
-        has_trees = count < len(rows.frames)
-        spans += self.from_span(encoding.spans[: layout.size] if has_trees else encoding.spans)
-        if syntax is not None:
-            spans += syntax
+        lookups = [Lookup(features, _width_and_position(layout, rows.extents)), *syntax]
+        spans = SpanPart(encoding.spans, self.from_span.weight, lookups)
         return score_segments(spans, labels, self.output, layout, label_counts)
 
 

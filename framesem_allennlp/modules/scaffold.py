@@ -9,8 +9,7 @@ from allennlp.common import FromParams
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.span_encoder import Encoding
-from framesem_allennlp.nn.linear import TallLinear
-from framesem_allennlp.nn.segment_scorer import score_segments
+from framesem_allennlp.nn.segment_scorer import SpanPart, score_segments
 
 
 class Scaffold(torch.nn.Module, FromParams):
@@ -28,7 +27,7 @@ class Scaffold(torch.nn.Module, FromParams):
     ) -> None:
         super().__init__()
         self.weight = weight
-        self.from_span = TallLinear(span_size, hidden_size, bias=False)
+        self.from_span = torch.nn.Linear(span_size, hidden_size, bias=False)
         # The matrix times v_r is a free vector for each of the two labels.
         # Shape: (corpora, 2, hidden_size)
         self.from_label = torch.nn.Parameter(
@@ -44,7 +43,7 @@ class Scaffold(torch.nn.Module, FromParams):
         rows = len(encoding.layout.lengths)
         corpus = (np.arange(rows) >= framed_rows) % len(self.from_label)
         scores = score_segments(
-            self.from_span(encoding.spans),
+            SpanPart(encoding.spans, self.from_span.weight),
             self.from_label[corpus],
             self.output,
             encoding.layout,

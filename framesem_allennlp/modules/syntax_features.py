@@ -12,6 +12,7 @@ from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import UNKNOWN
+from framesem_allennlp.nn.segment_scorer import Lookup
 
 logger = logging.getLogger(__name__)
 
@@ -41,8 +42,8 @@ class SyntaxFeatures(torch.nn.Module, Registrable):
         """(rows, tokens, input_size) to (rows, tokens, output_size)."""
         return vectors
 
-    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> torch.Tensor:
-        """The features of `layout`'s spans times their block of W_1: (spans, hidden_size)."""
+    def forward(self, encoding: Encoding, rows: TargetRows, layout: SpanLayout) -> list[Lookup]:
+        """The features of `layout`'s spans."""
         raise NotImplementedError
 
     def label_ids(self, labels: Sequence[str]) -> np.ndarray:

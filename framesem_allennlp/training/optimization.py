@@ -24,6 +24,15 @@ class FusedAdam(Optimizer, torch.optim.AdamW):
         groups = make_parameter_groups(model_parameters, parameter_groups)
         super().__init__(groups, lr=lr, betas=betas, eps=eps, weight_decay=weight_decay, fused=True)
 
+    @overrides(check_signature=False)
+    def step(self, closure: Any = None) -> Any:
+        # The moments of rare words decay into subnormal numbers, on which Intel's cores are slow.
+        torch.set_flush_denormal(True)
+        try:
+            return super().step(closure)
+        finally:
+            torch.set_flush_denormal(False)
+
 
 @LearningRateScheduler.register("framesem_hold_then_decay")
 class HoldThenDecay(PolynomialDecay):

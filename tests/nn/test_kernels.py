@@ -7,7 +7,12 @@ from torch.testing import assert_close
 
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.nn.linear import tall_linear
-from framesem_allennlp.nn.segment_scorer import compiled_score_segments, plain_score_segments
+from framesem_allennlp.nn.segment_scorer import (
+    Lookup,
+    SpanPart,
+    compiled_score_segments,
+    plain_score_segments,
+)
 from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, SequenceLstm
 from framesem_allennlp.nn.span_lstm import SpanLstm
 from framesem_allennlp.nn.target_lstm import TargetLstm
@@ -106,12 +111,22 @@ def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
 
 
 @pytest.mark.parametrize("hidden", SIZES)
-def test_the_segment_scorer(hidden):
-    layout, counts = SpanLayout([4, 1, 6], 3), np.array([2, 5, 1])
-    shapes = [(layout.size, hidden), (3, 5, hidden), (hidden,)]
-    inputs = [torch.randn(shape, requires_grad=True) for shape in shapes]
+@pytest.mark.parametrize("lookups", [0, 2])
+def test_the_segment_scorer(hidden, lookups):
+    layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 5, 1])
+    shapes = [
+        (layout.size + 2, 40),
+        (hidden, 40),
+        (3, 5, hidden),
+        (hidden,),
+        (4, hidden),
+        (7, hidden),
+    ]
+    inputs = [(0.3 * torch.randn(shape)).requires_grad_() for shape in shapes[: 4 + lookups]]
+    ids = np.arange(layout.size)
+    spans = SpanPart(*inputs[:2], [Lookup(table, ids % len(table)) for table in inputs[4:]])
 
-    compiled = compiled_score_segments(*inputs, layout, counts)
+    compiled = compiled_score_segments(spans, *inputs[2:4], layout, counts)
 
-    assert_twins(compiled, plain_score_segments(*inputs, layout, counts), inputs)
+    assert_twins(compiled, plain_score_segments(spans, *inputs[2:4], layout, counts), inputs)
     assert (compiled > -1e6).sum(dim=1).tolist() == counts[layout.rows].tolist()
