@@ -84,9 +84,10 @@ def _new_model(trees: Sequence[Tree], encoder: str) -> Any:
 
 def _loss(model: Any, batch: Any) -> torch.Tensor:
     """Each span's own cross-entropy, for each word. benepar's margin loss would run CKY too."""
-    # Twice as fast where the processor has the instructions, and far slower elsewhere.
-    capabilities: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
-    with torch.autocast("cpu", enabled=capabilities.get("avx512_bf16", False)):
+    # bfloat16 pays with Intel's AMX, or with AVX-512 on AMD, which alone has SSE4a.
+    has = getattr(torch.cpu, "get_capabilities", dict[str, bool])().get
+    pays = has("amx_bf16") or (has("avx512_bf16") and has("sse4a"))
+    with torch.autocast("cpu", enabled=bool(pays)):
         spans, tags = (scores.float() for scores in model(batch))
     total = cross_entropy(spans.flatten(0, 2), batch["span_labels"].flatten(), reduction="sum")
     of_tags = cross_entropy(tags.flatten(0, 1), batch["tag_labels"].flatten(), reduction="sum")
