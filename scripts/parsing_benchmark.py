@@ -11,7 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import framesem_allennlp
+from framesem_allennlp.annotations import Record
 from framesem_allennlp.corpora.corpus import read_corpus
+from framesem_allennlp.pipeline.models import load_model
+from framesem_allennlp.pipeline.order import to_line
+from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
 
 from support import PROGRAMS
 from timing import run
@@ -48,8 +52,33 @@ def measure_parsing(model: str, folder: Path, scale: float) -> dict[str, Any]:
         "ten_times_the_sentence": long_sentence_ratio(model, texts),
         "two_workers": large_seconds / parse(large, "--workers", "2")[0],
         "server": serve(model, small, steady_rate),
+        "share_of_time": share_of_time(model, small),
         "core_hours_for_100_million": 1e8 / steady_rate / 3600,
     }
+
+
+def share_of_time(model: str, texts: list[str]) -> dict[str, float]:
+    """The steps of the pipeline, one after another. Tagging is part of the first stage."""
+    framesem_allennlp.load(model)("The kernels are loaded before the clock starts.")
+    stages = load_model(model).stages()
+    seconds, start = {}, time.perf_counter()
+
+    def lap(name: str) -> None:
+        nonlocal start
+        seconds[name], start = time.perf_counter() - start, time.perf_counter()
+
+    records = [segment(Record(text)) for text in texts]
+    by_record = [to_sentences(record) for record in records]
+    sentences = [each for own in by_record for each in own]
+    lap("tokens")
+    for name, stage in stages.items():
+        sentences = stage.annotate(sentences)
+        lap(name)
+    parsed = iter(sentences)
+    for record, own in zip(records, by_record, strict=True):
+        to_line(with_frames(record, list(islice(parsed, len(own)))))
+    lap("output")
+    return {name: own / sum(seconds.values()) for name, own in seconds.items()}
 
 
 def long_sentence_ratio(model: str, texts: list[str]) -> float:

@@ -108,6 +108,10 @@ def _write(
         )
     else:
         companion = semafor.sentences_path(path)
+        if companion.exists() and not path.exists():
+            raise FramesemError(
+                f"The sentences of {path} would replace {companion}. Choose another output."
+            )
         with open_output(companion, [*inputs, path]) as sentences:
             semafor.write_frame_elements(items, output, losses, sentences=sentences)
         logger.info("The sentences are in %s.", companion)

@@ -2,7 +2,7 @@
 
 import argparse
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 FORMATS = ("jsonl", "text", "html", "csv", "tsv")
+
+_Parse = Callable[[Iterable[Record | Failure]], Iterator[Result]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,12 +91,13 @@ def run(arguments: argparse.Namespace) -> int:
             )
         inputs = [*source.paths, Path(arguments.model)]
         output = stack.enter_context(open_output(arguments.output, inputs, append=arguments.resume))
+        parse = _start_parser(order, arguments, 1 if source.typed else arguments.workers, stack)
         if arguments.resume:
-            for finished in skip_finished(arguments.output, source.items):
-                tally.add(finished)
-            if tally.total:
-                logger.info("Going on after line %s of %s.", f"{tally.total:,}", arguments.output)
-        parses = _start_parsing(source, order, arguments, stack)
+            _resume(arguments.output, source, parse, tally)
+        items = _noticing_no_targets(source.items, arguments.keep)
+        if source.typed:
+            logger.info("Type one text a line. Ctrl-D ends.")
+        parses = chain.from_iterable(parse([x]) for x in items) if source.typed else parse(items)
         show = not (on_terminal or source.typed)
         counted = stack.enter_context(progress(tally.count(parses), source.share_read, show=show))
         _write(
@@ -109,22 +112,43 @@ def run(arguments: argparse.Namespace) -> int:
     return tally.report(source.name)
 
 
-def _start_parsing(
-    source: "Source", order: Order, arguments: argparse.Namespace, stack: ExitStack
-) -> Iterator[Result]:
-    if arguments.workers > 1 and not source.typed:
-        from framesem_allennlp.pipeline.workers import WorkerPool
+def _start_parser(
+    order: Order, arguments: argparse.Namespace, workers: int, stack: ExitStack
+) -> _Parse:
+    if workers == 1:
+        parser = framesem_allennlp.load(arguments.model, device=arguments.device)
+        order.check(parser)
+        return partial(order.results, parser=parser)
+    from framesem_allennlp.pipeline.workers import WorkerPool
 
-        pool = WorkerPool(arguments.workers, arguments.model, arguments.device)
-        stack.enter_context(closing(pool)).call_each(order.check)
-        tasks = (partial(order.fill, batch) for batch in in_batches(source.items))
-        return chain.from_iterable(pool.map(tasks))
-    parser = framesem_allennlp.load(arguments.model, device=arguments.device)
-    order.check(parser)
-    if not source.typed:
-        return order.results(source.items, parser)
-    logger.info("Type one text a line. Ctrl-D ends.")
-    return chain.from_iterable(order.results([item], parser) for item in source.items)
+    pool = stack.enter_context(closing(WorkerPool(workers, arguments.model, arguments.device)))
+    pool.call_each(order.check)
+    return lambda items: chain.from_iterable(
+        pool.map(partial(order.fill, batch) for batch in in_batches(items))
+    )
+
+
+def _resume(output: Path, source: "Source", parse: _Parse, tally: Tally) -> None:
+    def fails(record: Record) -> bool:
+        return isinstance(next(parse([record])), Failure)
+
+    for finished in skip_finished(output, source.items, fails):
+        tally.add(finished)
+    if tally.total:
+        logger.info("Going on after line %s of %s.", f"{tally.total:,}", output)
+
+
+def _noticing_no_targets(
+    items: Iterable[Record | Failure], keep: str
+) -> Iterator[Record | Failure]:
+    """Unannotated CoNLL or FrameNet files say of every sentence that it has no target."""
+    says_none = set()
+    for item in items:
+        if isinstance(item, Record):
+            says_none.add(item.frames == ())
+        yield item
+    if says_none == {True} and keep != "nothing":
+        logger.warning("The input says that it has no targets. To find them, add --keep nothing.")
 
 
 def _check(arguments: argparse.Namespace) -> None:

@@ -1,9 +1,9 @@
 """Finds where an interrupted `framesem parse` stopped, and checks that it had this input."""
 
 import json
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import FramesemError
@@ -17,41 +17,46 @@ def check_resumable(output: Path | None, output_format: str) -> None:
         raise FramesemError("--resume needs an uncompressed JSONL file, such as -o parses.jsonl.")
 
 
-def skip_finished(output: Path, items: Iterator[Record | Failure]) -> Iterator[Failure | None]:
-    """Takes an item for each whole line of the output, and gives its failure if it had one.
+def skip_finished(
+    output: Path, items: Iterator[Record | Failure], fails: Callable[[Record], bool]
+) -> Iterator[Failure | None]:
+    """Takes an item for each whole record of the output, and gives its failure if it had one.
 
-    Last, when all have matched, it removes a line that was cut short.
+    Last, when all have matched, it mends a line that was cut short.
     """
     if not output.exists():
         return
-    whole = 0
-    with output.open("rb") as lines:
+    with output.open("r+b") as lines:
         for number, line in enumerate(lines, start=1):
-            item = next(items, None) if line.endswith(b"\n") else None
-            if not line.endswith(b"\n") and line.startswith(b"{"):
-                break
-            written = _read(line)
-            if item is None or not _belongs_to(written, item):
+            written, is_cut = _read(line), not line.endswith(b"\n")
+            if is_cut and written is None and line.startswith(b"{"):
+                lines.truncate(lines.tell() - len(line))
+                return
+            item = next(items, None)
+            if item is None or written is None or not _belongs_to(written, item, fails):
                 raise FramesemError(
                     f"Cannot resume: line {number} of {output} is not the parse of this input's "
                     f"record {number}. Give the same input, or leave out --resume to start anew."
                 )
-            whole += len(line)
             yield None if "text" in written else Failure(written["error"], written["line"])
-    os.truncate(output, whole)
+            if is_cut:
+                lines.write(b"\n")
 
 
-def _read(line: bytes) -> dict:
+def _read(line: bytes) -> dict[str, Any] | None:
     try:
         value = json.loads(line)
     except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+        return None
+    return value if isinstance(value, dict) else None
 
 
-def _belongs_to(written: dict, item: Record | Failure) -> bool:
-    if "text" not in written:
-        return "error" in written and written.get("line", 0) == item.line
-    if isinstance(item, Failure):
+def _belongs_to(
+    written: dict[str, Any], item: Record | Failure, fails: Callable[[Record], bool]
+) -> bool:
+    if written.get("id") != item.extra.get("id"):
         return False
-    return written["text"] == item.text and written.get("id") == item.extra.get("id")
+    if "text" in written:
+        return isinstance(item, Record) and written["text"] == item.text
+    is_its_error = "error" in written and written.get("line", 0) == item.line
+    return is_its_error and (isinstance(item, Failure) or fails(item))

@@ -6,6 +6,7 @@ from framesem_allennlp.annotations import Record
 from framesem_allennlp.corpora.corpus import read_corpus
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.text_set import TextSet
+from framesem_allennlp.text.alignment import segment
 
 
 class HeldOut(TextSet):
@@ -13,7 +14,7 @@ class HeldOut(TextSet):
 
     @classmethod
     def of(cls, specs: Iterable[str]) -> "HeldOut":
-        """The text of every record in these corpora, and each sentence that a record marks."""
+        """The text of every record in these corpora, and each of its sentences."""
         return cls(
             text
             for spec in dict.fromkeys(specs)
@@ -23,6 +24,7 @@ class HeldOut(TextSet):
 
 
 def _texts(record: Record) -> list[str]:
-    sentences = record.sentences or ()
+    # Training splits a text with no tokens in just this way.
+    sentences = (segment(record) if record.tokens is None else record).sentences or ()
     parts = [record.text[start:end] for start, end in sentences] if len(sentences) > 1 else []
     return [record.text, *parts]

@@ -42,7 +42,7 @@ def annotate_parquet(source: Path, output: Path, column: str, annotate: Annotate
                 "Name the text's with --column."
             )
         kept = [field.with_name(_free_name(field.name, given.names)) for field in given]
-        schema = pa.schema([*kept, *_ADDED])
+        schema = pa.schema([*kept, *_ADDED], given.metadata)
         first = 1
         with pq.ParquetWriter(output, schema) as writer:
             for rows in _batches(table, source):

@@ -161,6 +161,10 @@ def _text(fields: Mapping[str, Any], tokens: tuple[str, ...] | None) -> str:
 def _tokens_under(
     spans: tuple[Span, ...], text: str, given: tuple[str, ...] | None
 ) -> tuple[str, ...]:
+    if not (spans or given) and any(map(str.isalnum, text)):
+        raise RecordError(
+            "token_spans is empty, but the text has words. Leave it out to find them."
+        )
     tokens = tuple(text[start:end] for start, end in spans)
     if given is None or given == tokens:
         return tokens

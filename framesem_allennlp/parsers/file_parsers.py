@@ -8,7 +8,7 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Dependencies, Phrases, Sentence
 from framesem_allennlp.corpora.treebank import read_treebank
-from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.errors import RecordError
 from framesem_allennlp.parsers.interface import DependencyParser, PhraseParser
 from framesem_allennlp.syntax.conllu import read_conllu
 from framesem_allennlp.syntax.excerpts import excerpt
@@ -89,7 +89,7 @@ class _ParsedFiles:
         tokens, start = sentence.cut_from or (sentence.tokens, 0)
         whole = self.by_tokens.get(tokens)
         if whole is None:
-            raise CorpusError(self._why_missing(tokens))
+            raise RecordError(self._why_missing(tokens))
         return excerpt(whole, start, start + len(sentence.tokens)) if sentence.cut_from else whole
 
     def _why_missing(self, tokens: tuple[str, ...]) -> str:

@@ -10,7 +10,6 @@ from glob import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from framesem_allennlp.corpora.corpus import JSONL_SUFFIXES
 from framesem_allennlp.corpora.lines import format_suffix, open_input
 from framesem_allennlp.corpora.records import read_records
 from framesem_allennlp.errors import CorpusError, FramesemError
@@ -41,14 +40,8 @@ class FolderJob:
                 f"Of the input {self.source} and the output {self.output}, one is inside the "
                 "other. Choose another output."
             )
-        # Spark and its like keep their own notes under names that start with . or _.
-        found = [
-            path.relative_to(self.source)
-            for path in sorted(self.source.rglob("*"))
-            if not path.is_dir()
-        ]
-        found = [name for name in found if not any(part[0] in "._" for part in name.parts)]
-        names = [x for x in found if _is_parquet(x) or format_suffix(x) in JSONL_SUFFIXES]
+        found = [path.relative_to(self.source) for path in _files_under(self.source, ())]
+        names = [x for x in found if _is_parquet(x) or format_suffix(x) in (".jsonl", ".ndjson")]
         if not names:
             raise CorpusError(f"{self.source} has no .jsonl, .jsonl.gz or .parquet file.")
         if others := sorted(set(found) - set(names)):
@@ -95,3 +88,12 @@ class FolderJob:
 
 def _is_parquet(path: Path) -> bool:
     return path.suffix.lower() == _PARQUET
+
+
+def _files_under(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Follows links, unless one leads back up."""
+    if folder.resolve() in above:
+        return
+    # Spark and its like keep their own notes under names that start with . or _.
+    for path in sorted(path for path in folder.iterdir() if path.name[0] not in "._"):
+        yield from _files_under(path, (*above, folder.resolve())) if path.is_dir() else [path]

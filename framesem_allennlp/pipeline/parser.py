@@ -103,7 +103,16 @@ class Parser:
             self._stages = {name: lent[name].to(device) for name in self._lacking} | self._stages
         return bool(lent)
 
-    def _parse_batch(self, batch: list[Record | Failure]) -> Iterator[Parse | Failure]:
+    def _parse_batch(self, batch: list[Record | Failure]) -> list[Parse | Failure]:
+        try:
+            return list(self._parse_together(batch))
+        except RecordError as error:
+            # A model can refuse a sentence, such as one with no parse. Its neighbours go on.
+            if len(batch) > 1:
+                return [result for item in batch for result in self._parse_batch([item])]
+            return [Failure(str(error), batch[0].line, batch[0].extra)]
+
+    def _parse_together(self, batch: list[Record | Failure]) -> Iterator[Parse | Failure]:
         by_record = [[] if isinstance(item, Failure) else to_sentences(item) for item in batch]
         parsed = self._parse_sentences(each for sentences in by_record for each in sentences)
         for item, sentences in zip(batch, by_record, strict=True):

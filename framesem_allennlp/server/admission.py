@@ -1,7 +1,9 @@
 """Bounds how many requests are in hand, and how much of each is read."""
 
 import asyncio
+from collections.abc import Awaitable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -15,6 +17,8 @@ BODY_SECONDS = 60
 
 # The rest of the body is never read, so the connection cannot be used again.
 _CLOSE = {"Connection": "close"}
+
+_Answer = TypeVar("_Answer")
 
 
 @dataclass
@@ -56,6 +60,19 @@ async def read_body(request: Request) -> bytearray:
         message = f"The body did not arrive within {BODY_SECONDS} seconds."
         raise HTTPException(408, message, _CLOSE) from None
     return body
+
+
+async def unless_abandoned(request: Request, work: Awaitable[_Answer]) -> _Answer:
+    """Cancels the work if the client leaves. Once the body is read, only that can be received."""
+    answer, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([answer, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not answer.done():
+            raise HTTPException(408, "The client has left.")
+        return answer.result()
+    finally:
+        answer.cancel()
+        leaving.cancel()
 
 
 def _check_size(size: int) -> None:

@@ -16,7 +16,7 @@ from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.pipeline.batches import Batch, in_batches
 from framesem_allennlp.pipeline.order import Order, Result, to_line
 from framesem_allennlp.server import schemas
-from framesem_allennlp.server.admission import Places, read_body
+from framesem_allennlp.server.admission import Places, read_body, unless_abandoned
 from framesem_allennlp.server.batcher import Batcher
 
 _JSON = "application/json"
@@ -71,7 +71,7 @@ def api_routes(batcher: Batcher, lexicon: Lexicon, places: Places) -> APIRouter:
         content = await read_batches(request)
         if isinstance(content, Iterator):
             return StreamingResponse(_list_of_parses(batcher, order, content), media_type=_JSON)
-        (result,) = await batcher.parse(order, content)
+        (result,) = await unless_abandoned(request, batcher.parse(order, content))
         status = 422 if isinstance(result, Failure) else 200
         return Response(to_line(result), status, media_type=_JSON)
 

@@ -12,6 +12,7 @@ from framesem_allennlp.display import html
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.pipeline.batches import count_characters
 from framesem_allennlp.pipeline.order import Order
+from framesem_allennlp.server.admission import unless_abandoned
 from framesem_allennlp.server.api import read_batches
 from framesem_allennlp.server.batcher import Batcher
 
@@ -39,7 +40,7 @@ def page_routes(batcher: Batcher, lexicon: Lexicon) -> APIRouter:
                 f"This page draws one text of up to {MAX_DRAWN_CHARACTERS:,} characters. "
                 "For more, use `framesem parse FILE -o frames.html`.",
             )
-        (parse,) = await batcher.parse(Order(), batch)
+        (parse,) = await unless_abandoned(request, batcher.parse(Order(), batch))
         assert not isinstance(parse, str)
         if isinstance(parse, Failure):
             raise HTTPException(422, parse.error)

@@ -80,7 +80,17 @@ def test_resuming_loses_and_doubles_nothing(parse, source, whole, tmp_path, cut,
 
 
 @pytest.mark.parametrize(
-    "existing", ["my notes", "my notes\n", '{"text": "Other."}\n{"te', '{"text": "A"}\n' * 2, "\n"]
+    "existing",
+    [
+        "my notes",
+        "my notes\n",
+        "\n",
+        '{"my": "settings"}',
+        '{"text": "Other."}\n{"te',
+        '{"text": "A"}\n' * 2,
+        '{"id": 4, "text": "A"}\n',
+        '{"id": null, "line": 1, "error": "It has been mended since."}\n',
+    ],
 )
 def test_the_output_of_another_input_is_left_alone(parse, tmp_path, existing, capsys):
     source, output = tmp_path / "in.txt", tmp_path / "out.jsonl"
@@ -131,3 +141,20 @@ def test_a_pool_keeps_order_bounds_its_reading_and_reports_a_death(bundle):
         os.kill(worker.pid, signal.SIGKILL)
         with pytest.raises(WorkerError, match="ended by SIGKILL"):
             list(pool.map([attrgetter("lexicon.name")] * 5))
+
+
+def test_a_record_that_only_the_model_refuses_is_resumed_past(parse, tmp_path):
+    source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
+    source.write_text('{"text": "We left.", "frames": [{"target": [[3, 7]], "frame": "No"}]}\n')
+    assert parse(source, output) == 1
+    first = output.read_text()
+
+    assert parse(source, output, "--resume") == 1
+    assert output.read_text() == first
+
+
+def test_input_that_denies_having_targets_gets_a_hint(parse, tmp_path, capsys):
+    (tmp_path / "in.jsonl").write_text('{"text": "We left.", "frames": []}\n')
+
+    assert parse(tmp_path / "in.jsonl", tmp_path / "out.jsonl") == 0
+    assert "--keep nothing" in capsys.readouterr().err

@@ -22,3 +22,13 @@ def test_a_mistake_destroys_nothing(tmp_path, capsys):
     assert main(["convert", f"{FIXTURES}/framenet", "--to", "jsonl", "-o", path]) == 2
     assert "needs a split" in capsys.readouterr().err
     assert Path(path).read_bytes() == (FIXTURES / "input.jsonl").read_bytes()
+
+
+def test_a_file_that_was_not_named_is_not_replaced(root, tmp_path, capsys):
+    (tmp_path / "dev.tokenized").write_text("mine")
+    corpus = f"{root}/fixtures/framenet@dev"
+
+    assert main(["convert", corpus, "--to", "semafor", "-o", str(tmp_path / "dev.fe")]) == 2
+
+    assert "would replace" in capsys.readouterr().err
+    assert (tmp_path / "dev.tokenized").read_text() == "mine"

@@ -270,7 +270,7 @@ def test_held_out_sentences_are_found_in_other_spellings(tmp_path, text, expecte
 
 def real(path):
     if not (ROOT / path).exists():
-        pytest.skip(f"{path} is not here; `framesem download` fetches the corpora")
+        pytest.skip(f"{path} is not here")
     return ROOT / path
 
 
@@ -292,7 +292,7 @@ def test_the_literatures_counts(version, split, targets):
 
 def test_the_test_set_is_the_one_that_the_official_script_scored():
     records = read_corpus(f"{real('data/fndata-1.5')}@test")
-    with gzip.open(real("../shared/cases/scorer/gold.jsonl.gz")) as lines:
+    with gzip.open(real("data/scorer-cases/gold.jsonl.gz")) as lines:
         gold = [record_from_line(line.decode(), 1) for line in lines]
 
     def essentials(record):

@@ -205,3 +205,19 @@ def test_a_damaged_archive_is_named(tmp_path, content):
 def test_a_path_that_is_no_file(tmp_path, name, message):
     with pytest.raises(CorpusError, match=message), open_input(tmp_path / name):
         pass
+
+
+def test_each_short_sentence_of_a_held_out_document_is_held_out(tmp_path):
+    from framesem_allennlp.corpora.held_out import HeldOut
+
+    (tmp_path / "dev.jsonl").write_text('{"text": "Nora left early. Bob sold the boat."}')
+
+    held_out = HeldOut.of([str(tmp_path / "dev.jsonl")])
+
+    assert "Bob sold the boat ." in held_out and "Bob left." not in held_out
+
+
+def test_no_token_spans_for_a_text_with_words_is_an_error():
+    from framesem_allennlp.corpora.records import record_or_failure
+
+    assert "token_spans is empty" in record_or_failure({"text": "We", "token_spans": []}).error

@@ -130,3 +130,11 @@ def test_the_segment_scorer(hidden, lookups):
 
     assert_twins(compiled, plain_score_segments(spans, *inputs[2:4], layout, counts), inputs)
     assert (compiled > -1e6).sum(dim=1).tolist() == counts[layout.rows].tolist()
+
+
+def test_a_kernel_with_nowhere_to_be_cached_still_runs(caplog):
+    from framesem_allennlp.inference.backend import kernel
+
+    # numba finds no cache for a function with no file, just as when no folder can be written.
+    assert kernel(eval("lambda x: x + 1"))(2) == 3
+    assert "NUMBA_CACHE_DIR" in caplog.text

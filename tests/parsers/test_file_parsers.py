@@ -3,7 +3,7 @@
 import pytest
 
 from framesem_allennlp.annotations import Dependencies, Phrase, Sentence
-from framesem_allennlp.errors import ArchiveError, CorpusError
+from framesem_allennlp.errors import ArchiveError, CorpusError, RecordError
 from framesem_allennlp.parsers.file_parsers import BracketFiles, ConlluFiles
 from framesem_allennlp.syntax.excerpts import excerpt
 
@@ -61,7 +61,7 @@ def test_a_sentences_own_parse_comes_first(conllu):
 )
 def test_a_sentence_with_no_parse_says_what_to_do(conllu, brackets, tokens, message):
     for parse in (conllu(ROWS).dependencies, brackets.phrases):
-        with pytest.raises(CorpusError, match=message):
+        with pytest.raises(RecordError, match=message):
             parse([Sentence(tokens)])
 
 

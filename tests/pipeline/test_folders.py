@@ -39,7 +39,7 @@ def lines(count):
 
 def test_parquet_keeps_its_columns_and_rows(job, parser):
     given = pa.table({"n": [1, 2, 3], "text": [NORA, None, ""], "error": [b"a", b"b", b"c"]})
-    pq.write_table(given, job.source / "a.parquet")
+    pq.write_table(given.replace_schema_metadata({"by": "me"}), job.source / "a.parquet")
 
     tally = job.parse_file("a.parquet", parser)
 
@@ -48,6 +48,7 @@ def test_parquet_keeps_its_columns_and_rows(job, parser):
     assert good["frames"] == [frame | {"outside_lexicon": None}] and good["error"] is None
     assert (bad["n"], bad["input_error"], bad["frames"]) == (2, b"b", None) and bad["error"]
     assert empty["frames"] == []
+    assert pq.read_schema(job.output / "a.parquet").metadata == {b"by": b"me"}
     assert (tally.total, tally.failed, tally.first.line) == (3, 1, 2)
 
 
@@ -74,14 +75,16 @@ def test_a_file_that_cannot_be_read_leaves_no_output(job, parser, name, content,
 
 
 def test_files_are_found_largest_first_and_others_are_named(job, caplog):
-    (job.source / "sub").mkdir()
+    (job.source.parent / "elsewhere").mkdir()
+    (job.source / "sub").symlink_to(job.source.parent / "elsewhere")
+    (job.source / "sub/back").symlink_to(job.source)
     for size, name in enumerate(["a.jsonl", "sub/B.PARQUET", "notes.txt", "_SUCCESS", ".a.jsonl"]):
         (job.source / name).write_text("x" * size)
 
     assert job.files() == ["sub/B.PARQUET", "a.jsonl"]
     assert "1 of the files, such as notes.txt" in caplog.text
     with pytest.raises(FramesemError, match="inside the other"):
-        FolderJob(job.source, job.source / "sub", Order()).files()
+        FolderJob(job.source, job.source / "out", Order()).files()
     with pytest.raises(FramesemError, match="is not a folder"):
         FolderJob(job.source / "a.jsonl", job.output, Order()).files()
 

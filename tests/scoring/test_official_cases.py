@@ -13,11 +13,13 @@ from framesem_allennlp.scoring.scorer import Scorer
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASE = ROOT / "data" / "fndata-1.5"
-CASES = ROOT.parent / "shared" / "cases" / "scorer"
+CASES = ROOT / "data" / "scorer-cases"
 
 pytestmark = [
     pytest.mark.skipif(not RELEASE.is_dir(), reason="needs FrameNet 1.5 in data/fndata-1.5"),
-    pytest.mark.skipif(not CASES.is_dir(), reason="needs the script's figures in cases/scorer"),
+    pytest.mark.skipif(
+        not CASES.is_dir(), reason="needs the script's figures in data/scorer-cases"
+    ),
 ]
 
 

@@ -141,6 +141,11 @@ def test_health_answers_while_the_worker_is_stuck_and_a_dead_one_is_replaced(ser
             stuck = clients.submit(server.client.post, "/parse", json=NORA)
             wait_for_requests(server, 1)
             assert server.client.get("/health").json()["status"] == "ok"
+            # A client that gives up frees its place, although no worker is free.
+            with start_post(server, "Content-Length: 13") as impatient:
+                impatient.sendall(b'{"text": "a"}')
+                wait_for_requests(server, 2)
+            wait_for_requests(server, 1)
         finally:
             os.kill(worker, signal.SIGKILL)
 
