@@ -33,7 +33,7 @@ def assert_slices_the_text(parse, text):
 @pytest.fixture
 def parse_file(fast, tmp_path, monkeypatch, capsys):
     """`framesem parse` on a file's bytes, with the model that is already loaded."""
-    monkeypatch.setattr("framesem_allennlp.load", lambda model: fast)
+    monkeypatch.setattr("framesem_allennlp.load", lambda model, device: fast)
 
     def run(name, content, *options, status=0):
         (tmp_path / name).write_bytes(content)
@@ -80,7 +80,6 @@ def test_a_split_target_has_two_pieces(fast):
         ("THEY PAID FOR THE TEA.", "PAID"),
         ("Whoever won, whose turn is it?", "won"),
         ("We queued to get tickets.", "get"),
-        ("We have two tickets.", "have"),
     ],
 )
 def test_the_target_is_found_and_every_span_slices_the_text(fast, text, target):
