@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import framesem_allennlp
 from framesem_allennlp.errors import FramesemError, WorkerError
+from framesem_allennlp.pipeline.collector import collect_rarely
 
 if TYPE_CHECKING:
     from framesem_allennlp.pipeline.parser import Parser
@@ -130,6 +131,7 @@ def _work(connection: Connection, load: Callable[[], "Parser"]) -> None:
     # Ctrl-C reaches every process of a terminal. The parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    collect_rarely()
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()
     ours = logging.getLogger("framesem_allennlp")
     ours.addHandler(QueueHandler(records))
