@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from framesem_allennlp.errors import FramesemError, NewerFormatError
+from framesem_allennlp.pipeline.collector import collect_rarely
 
 MISTAKE_STATUS = 2
 
 
 def main() -> int:
     """Run the command and return its exit status. FRAMESEM_TRACEBACK=1 lets errors through."""
+    collect_rarely()
     # This import sets up logging, so it must come before the rest of AllenNLP.
     from allennlp.__main__ import run
     from allennlp.common.util import SigTermReceived
