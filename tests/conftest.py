@@ -1,6 +1,7 @@
 """Models trained once on the fixtures, and ways to build and run more."""
 
 import json
+import logging
 import string
 import subprocess
 import sys
@@ -74,8 +75,15 @@ def train(tmp_path_factory):
 
     def run(config, overrides=""):
         folder = tmp_path_factory.mktemp("run")
-        with chdir(ROOT):
-            train_model_from_file(config, folder, overrides=overrides)
+        # AllenNLP takes over the process's logging, and never hands it back.
+        logger = logging.getLogger()
+        handlers, level = list(logger.handlers), logger.level
+        try:
+            with chdir(ROOT):
+                train_model_from_file(config, folder, overrides=overrides)
+        finally:
+            logger.handlers = handlers
+            logger.setLevel(level)
         return folder
 
     return run

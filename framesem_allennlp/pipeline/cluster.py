@@ -36,7 +36,9 @@ def connected(address: str | None) -> Iterator[None]:
 
         options: dict[str, Any] = {} if address else {"include_dashboard": False}
         try:
-            ray.init(address or "local", logging_level="error", log_to_driver=False, **options)
+            ray.init(
+                address or "local", logging_level=logging.ERROR, log_to_driver=False, **options
+            )
         except (ConnectionError, ValueError, RuntimeError) as error:
             action = f"reach Ray at {address}" if address else "start Ray"
             raise FramesemError(f"Cannot {action}: {error}") from None
@@ -62,7 +64,7 @@ def parse_files(
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     files = ray.data.from_items([{"name": name} for name in names], override_num_blocks=len(names))
     results = files.map(
-        _Actor,  # type: ignore[arg-type]
+        _Actor,
         fn_constructor_args=(job, model, device),
         compute=ray.data.ActorPoolStrategy(
             size=min(workers or available, len(names)), max_tasks_in_flight_per_actor=1

@@ -159,7 +159,7 @@ def _match_best(
     ]
     if len(candidates) > 1:
         # Rare (several roles on one span), so only this case pays for the import.
-        import networkx  # type: ignore[import-untyped]
+        import networkx
 
         graph = networkx.Graph()
         graph.add_weighted_edges_from(candidates)

@@ -77,7 +77,7 @@ def test_bundles_can_be_bundled_and_halved(archives, bundle, tmp_path):
     [
         (["frames", "frames"], "both find frames"),
         (["targets", "arguments"], "Add one that finds frames"),
-        (["frames", "fast"], "both find frames"),
+        (["frames", "fast"], "different lexicons"),
     ],
 )
 def test_stages_that_do_not_fit_are_refused(members, message, archives, tmp_path, capsys):

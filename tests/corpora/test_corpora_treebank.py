@@ -13,6 +13,7 @@ SENTENCE = Sentence(
     ("We", "left", "the", "town"),
     tags=("PRP", "VBD", "DT", "NN"),
     constituents=frozenset({(0, 4), (0, 1), (1, 4), (2, 4)}),
+    phrases=(("S", 0, 4), ("NP", 0, 1), ("VP", 1, 4), ("NP", 2, 4)),
 )
 FLAT = " ".join(TREE.split())
 
@@ -51,7 +52,12 @@ def test_traces_and_markup_go_with_the_constituents_they_leave_empty(read):
         "(EDITED (CODE <x>) (VB g-)) (VP (VB go) (NP (-NONE- *))) (SU /)))"
     )
     assert read(text, report) == [
-        Sentence(("g-", "go"), tags=("VB", "VB"), constituents=frozenset({(0, 2), (1, 2)}))
+        Sentence(
+            ("g-", "go"),
+            tags=("VB", "VB"),
+            constituents=frozenset({(0, 2), (1, 2)}),
+            phrases=(("S", 0, 2), ("VP", 1, 2)),
+        )
     ]
     assert report.skipped == {"trees with no words": 1}
 

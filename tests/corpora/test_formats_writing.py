@@ -238,7 +238,7 @@ def test_no_output_replaces_the_sentences_of_the_input(convert, capsys):
     convert([PARSE], "semafor", "-o", "a.frame.elements")
     for to, name in (("semafor", "a.fe"), ("jsonl", "a.tokenized")):
         assert main(["convert", "a.frame.elements", "--to", to, "-o", name]) == 2
-        assert "same file as the input a.tokenized" in capsys.readouterr().err
+        assert "a.tokenized. Choose another output" in capsys.readouterr().err
     assert Path("a.tokenized").read_text() == "Hm .\nAda gave it up .\n"
 
 

@@ -15,7 +15,7 @@ from torch.testing import assert_close
 from framesem_allennlp.annotations import Argument, Dependencies, Frame, Sentence
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.dataset_readers.corpus_reader import CorpusReader
-from framesem_allennlp.errors import CorpusError, FramesemError
+from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.features.semafor.hashing import hashed, hashed_rows
 from framesem_allennlp.features.semafor.prototypes import (
     SAME_LEMMA,
@@ -281,7 +281,7 @@ def test_a_sentence_longer_than_a_window_is_annotated_as_its_clauses_are(name, m
 
 
 def test_a_sentence_with_no_parse_says_how_to_give_one(models):
-    with pytest.raises(CorpusError, match="give `tokens` and `dependencies`"):
+    with pytest.raises(RecordError, match="give `tokens` and `dependencies`"):
         models["arguments"].annotate([Sentence(("Zed", "handed", "it"), (HANDED,))])
 
 

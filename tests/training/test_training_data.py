@@ -53,7 +53,8 @@ def test_nothing_that_is_trained_sees_a_dev_or_test_sentence(build, small_config
     trainer = build(small_config("scaffold", "exemplars_per_batch: 2"))
 
     learned = [each["sentences"].metadata for each in trainer.data_loader.iter_instances()]
-    assert len(tagged) > 60 and len(learned) > 100
+    kinds = {(each.has_all_targets, each.frames[0].frame is None) for each in learned}
+    assert tagged and len(kinds) == 3, "full text, exemplars and trees"
     assert not held_out & {letters(each) for each in (*tagged, *learned)}
 
 
