@@ -6,6 +6,7 @@ import socket
 from contextlib import closing
 from typing import TYPE_CHECKING
 
+from framesem_allennlp.annotations import Record
 from framesem_allennlp.cli.model_options import add_model_arguments, at_least_one
 from framesem_allennlp.errors import FramesemError, require_extra
 from framesem_allennlp.lexicon import Lexicon
@@ -76,7 +77,5 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _warm_up(parser: "Parser") -> Lexicon:
     """The first parse loads the tokenizer and the kernels. No request should wait for that."""
-    from framesem_allennlp.annotations import Record
-
     list(parser.annotate([Record("Nora handed the ladder to Bob.")]))
     return parser.lexicon

@@ -13,7 +13,7 @@ from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.models.archived_model import ArchivedModel
 from framesem_allennlp.models.cascade import KEEP_CHOICES, Keep, kept, run_cascade
 from framesem_allennlp.models.stage import FRAMES, STAGES, TARGETS, Stage
-from framesem_allennlp.pipeline.batches import in_batches
+from framesem_allennlp.pipeline.batches import BATCH_RECORDS, in_batches
 from framesem_allennlp.pipeline.models import borrow_stages
 from framesem_allennlp.pipeline.parse import Parse
 from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
@@ -44,7 +44,7 @@ class Parser:
         return result
 
     def pipe(
-        self, texts: Iterable[Input], *, keep: Keep = "frames", batch_size: int = 256
+        self, texts: Iterable[Input], *, keep: Keep = "frames", batch_size: int = BATCH_RECORDS
     ) -> Iterator[Parse]:
         """Parses lazily and in order. A bad item raises RecordError when its turn comes."""
         if isinstance(texts, str | Mapping | Record):
@@ -56,7 +56,11 @@ class Parser:
             yield result
 
     def annotate(
-        self, items: Iterable[Record | Failure], *, keep: Keep = "frames", batch_size: int = 256
+        self,
+        items: Iterable[Record | Failure],
+        *,
+        keep: Keep = "frames",
+        batch_size: int = BATCH_RECORDS,
     ) -> Iterator[Parse | Failure]:
         """For the commands: one result for each item, with a Failure in place of a bad record."""
         if keep not in KEEP_CHOICES:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Span = tuple[int, int]
+from framesem_allennlp.annotations import Span
 
 
 class _Open(BaseModel):
