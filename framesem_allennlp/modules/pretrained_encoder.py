@@ -6,9 +6,14 @@ from typing import Any, Optional
 import numpy as np
 import torch
 from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
 
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.modules.hugging_face import fingerprint, load_encoder, longest_input
+from framesem_allennlp.modules.int8_encoder import SAMPLE, to_int8
+from framesem_allennlp.modules.window_batches import encode_windows
+from framesem_allennlp.nn.dropout import ByteDropout
+from framesem_allennlp.nn.int8_linear import has_fast_int8
 from framesem_allennlp.text.word_pieces import piece_windows
 
 _MOST_PIECES = 8  # Of one token. Only the first is read, and a URL may have hundreds.
@@ -24,6 +29,8 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
     adapter_rank : Of the adapters on every linear layer. With none, all the weights are tuned.
     bfloat16_training : Much faster on a GPU or a recent processor, and much slower on others.
     dropout : On the tokens' vectors.
+    int8_training, int8_parsing : Multiply by the frozen weights in 8-bit integers, on a processor
+        that does so fast. In training this needs adapters.
     """
 
     def __init__(
@@ -32,13 +39,24 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         adapter_rank: Optional[int] = None,
         bfloat16_training: bool = False,
         dropout: float = 0.0,
+        int8_training: bool = False,
+        int8_parsing: bool = False,
     ) -> None:
         super().__init__()
+        if int8_training and (adapter_rank is None or bfloat16_training):
+            raise ConfigurationError(
+                "`int8_training` needs an `adapter_rank`, and excludes `bfloat16_training`."
+            )
+        self._int8_training, self._int8_parsing = int8_training, int8_parsing
+        self._in_int8 = False
         self._name = name
         self._bfloat16_training = bfloat16_training
         self._tokenizer, self.transformer = load_encoder(name)
         self.size: int = self.transformer.config.hidden_size
-        self.dropout = torch.nn.Dropout(dropout)
+        for place, module in list(self.transformer.named_modules()):
+            if type(module) is torch.nn.Dropout:
+                self.transformer.set_submodule(place, ByteDropout(module.p))
+        self.dropout = ByteDropout(dropout)
         self.fingerprint: torch.Tensor
         self.register_buffer("fingerprint", fingerprint(self._tokenizer, self.transformer))
 
@@ -65,6 +83,25 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
 
     def forward(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
         """(sentences, tokens, size)"""
+        if self.training and self._int8_training and self.fingerprint.is_cpu:
+            self._move_to_int8()
+        return self.dropout(self._encode(sentences))
+
+    def prepare_for_parsing(self) -> None:
+        """Adds each adapter to its layer's weights, after which it costs nothing."""
+        for name, module in list(self.transformer.named_modules()):
+            if getattr(module, "merged", None) is False:
+                module.merge()
+                self.transformer.set_submodule(name, module.base_layer)
+        if self._int8_parsing and self.fingerprint.is_cpu:
+            self._move_to_int8()
+
+    def _move_to_int8(self) -> None:
+        if not self._in_int8 and has_fast_int8():
+            to_int8(self.transformer, lambda: self._encode([tuple(x.split()) for x in SAMPLE]))
+            self._in_int8 = True
+
+    def _encode(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
         windows: list[list[int]] = []
         # For each token: its window, and its place in that
         places = np.zeros((2, len(sentences), max(map(len, sentences))), dtype=np.int64)
@@ -76,27 +113,15 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
             windows += [[*self._before, *window, *self._after] for window in own]
 
         lengths = np.array([len(window) for window in windows])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.full(mask.shape, self._tokenizer.pad_token_id or 0)
-        ids[mask] = np.concatenate(windows)
+        order = lengths.argsort(kind="stable")
+        starts = np.empty_like(lengths)
+        starts[order] = lengths[order].cumsum() - lengths[order]
         device = self.fingerprint.device
         in_bfloat16 = self.training and self._bfloat16_training
         with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16):
-            # Shape: (windows, pieces, size)
-            states = self.transformer(
-                input_ids=torch.from_numpy(ids).to(device),
-                attention_mask=torch.from_numpy(mask).long().to(device),
-            ).last_hidden_state
-        flat_places = torch.from_numpy(places[0] * mask.shape[1] + places[1]).to(device)
-        return self.dropout(
-            torch.nn.functional.embedding(flat_places, states.flatten(0, 1)).float()
-        )
-
-    def merge_adapters(self) -> None:
-        """Adds each adapter to its layer's weights, after which it costs nothing."""
-        for module in self.transformer.modules():
-            if getattr(module, "merged", None) is False:
-                module.merge()
+            states = encode_windows(self.transformer, [windows[number] for number in order])
+        first_pieces_at = torch.from_numpy(starts[places[0]] + places[1]).to(device)
+        return torch.nn.functional.embedding(first_pieces_at, states).float()
 
     def _pieces(self, sentences: Sequence[tuple[str, ...]]) -> list[list[list[int]]]:
         """The ids of each token's pieces: at least one, and at most a few."""

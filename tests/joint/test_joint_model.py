@@ -102,7 +102,7 @@ def test_saved_and_merged_adapters_give_the_same_states(build, small_config):
 
     fresh.load_state_dict(trained.state_dict())
     for _ in range(2):
-        fresh.merge_adapters()
+        fresh.prepare_for_parsing()
 
     assert_close(fresh(sentences), trained(sentences), atol=1e-4, rtol=1e-4)
     assert not torch.allclose(untrained, trained(sentences), atol=1e-2)

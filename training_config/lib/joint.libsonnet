@@ -12,6 +12,8 @@ local defaults = (import 'settings.libsonnet').common {
   encoder: 'FacebookAI/roberta-base',
   adapter_rank: 32,
   bfloat16_training: false,
+  int8_training: settings.adapter_rank != null && !settings.bfloat16_training,
+  int8_parsing: true,
   encoder_learning_rate: if settings.adapter_rank == null then 6e-5 else 5e-4,
 
   definition_encoder: 'sentence-transformers/all-MiniLM-L6-v2',
@@ -39,10 +41,10 @@ local defaults = (import 'settings.libsonnet').common {
   trees_per_batch: 2,
   dev_trees: [settings.treebanks[0] + '@dev_trees'],
 
-  exemplars_per_batch: 16,
-  exemplars_per_unit: 4,
+  exemplars_per_batch: 20,
+  exemplars_per_unit: 8,
   exemplar_epochs: settings.epochs - 2,
-  epochs: 7,
+  epochs: 9,
   batch_size: 8,
   learning_rate: 0.002,
   warmup_fraction: 0.04,
@@ -72,6 +74,8 @@ framesem.experiment {
       name: settings.encoder,
       adapter_rank: settings.adapter_rank,
       bfloat16_training: settings.bfloat16_training,
+      int8_training: settings.int8_training,
+      int8_parsing: settings.int8_parsing,
       dropout: settings.dropout,
     },
     labels: {

@@ -94,7 +94,7 @@ class JointModel(StagedModel):
 
     @overrides
     def prepare_for_parsing(self) -> None:
-        self.encoder.merge_adapters()
+        self.encoder.prepare_for_parsing()
 
     @overrides
     def run_stages(self, run: Annotate, sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -1,0 +1,77 @@
+"""Runs a Hugging Face encoder over windows of different lengths."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import torch
+
+_PACKED_ATTENTION = "framesem_packed"
+# Their layers know of positions only through `position_ids`, and mix tokens only in attention.
+_PACKABLE = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def encode_windows(transformer: Any, windows: Sequence[Sequence[int]]) -> torch.Tensor:
+    """The states of all the windows' pieces, end to end: (pieces, size)."""
+    lengths = np.array([len(window) for window in windows])
+    ids = torch.from_numpy(np.concatenate(windows)).to(transformer.device)
+    # A GPU minds padding less than many small calls.
+    packs = transformer.config.model_type in _PACKABLE and ids.is_cpu
+    return (_packed if packs else _padded)(transformer, ids, lengths)
+
+
+def _padded(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.Tensor:
+    if transformer.config._attn_implementation == _PACKED_ATTENTION:
+        transformer.set_attn_implementation("sdpa")
+    mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]).to(ids.device)
+    padded = ids.new_full(mask.shape, transformer.config.pad_token_id or 0)
+    padded[mask] = ids
+    return transformer(input_ids=padded, attention_mask=mask.long()).last_hidden_state[mask]
+
+
+def _packed(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.Tensor:
+    """As one long row. No padding is multiplied, and a window's result is the same in any batch."""
+    if transformer.config._attn_implementation != _PACKED_ATTENTION:
+        from transformers import AttentionInterface
+
+        AttentionInterface.register(_PACKED_ATTENTION, _attend_within_windows)
+        transformer.set_attn_implementation(_PACKED_ATTENTION)
+    # RoBERTa counts positions from after the padding's id.
+    first = getattr(transformer.embeddings, "padding_idx", -1) + 1
+    positions = np.concatenate([np.arange(first, first + length) for length in lengths])
+    return transformer(
+        input_ids=ids[None],
+        position_ids=torch.from_numpy(positions)[None],
+        token_type_ids=torch.zeros_like(ids)[None],
+        window_runs=[(len(list(run)), length) for length, run in groupby(lengths.tolist())],
+    ).last_hidden_state[0]
+
+
+def _attend_within_windows(
+    _module: torch.nn.Module,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    _mask: None,
+    *,
+    window_runs: list[tuple[int, int]],
+    scaling: float | None = None,
+    **_: object,
+) -> tuple[torch.Tensor, None]:
+    """From (1, heads, pieces, size) to (1, pieces, heads, size).
+
+    A run is a number of neighbouring windows and their common length. The attention weights have
+    no dropout, which torch's fused kernel for the CPU lacks.
+    """
+    sizes = [count * length for count, length in window_runs]
+    by_run = (each.transpose(1, 2).squeeze(0).split(sizes) for each in (query, key, value))
+    attended = [
+        torch.nn.functional.scaled_dot_product_attention(
+            *(part.unflatten(0, run).transpose(1, 2) for part in parts), scale=scaling
+        )
+        .transpose(1, 2)
+        .flatten(0, 1)
+        for run, *parts in zip(window_runs, *by_run, strict=True)
+    ]
+    return torch.cat(attended).unsqueeze(0), None
