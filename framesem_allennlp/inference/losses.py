@@ -4,7 +4,8 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import MASKED
-from framesem_allennlp.inference.partition import log_partition, sum_over_labels
+from framesem_allennlp.inference.label_sums import sum_over_labels
+from framesem_allennlp.inference.partition import log_partition
 from framesem_allennlp.inference.segments import FORBIDDEN, NULL, GoldSegments
 from framesem_allennlp.inference.span_layout import SpanLayout
 

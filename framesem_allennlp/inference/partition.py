@@ -10,9 +10,10 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.label_sums import sum_over_labels
 from framesem_allennlp.inference.span_layout import SpanLayout
 
-_NEGLIGIBLE = -40.0
+_NEGLIGIBLE = -25.0  # A weight this far behind is lost in rounding, and subnormal ones are slow.
 
 
 def log_partition(span_scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
@@ -21,20 +22,16 @@ def log_partition(span_scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor
     return twin(span_scores, layout)
 
 
-def sum_over_labels(scores: torch.Tensor) -> torch.Tensor:
-    """(spans, labels) to (spans,). This is `logsumexp`, without its slow path for underflow."""
-    peak = scores.detach().amax(dim=-1, keepdim=True)
-    return (scores - peak).clamp(min=_NEGLIGIBLE).exp().sum(dim=-1).log() + peak.squeeze(-1)
-
-
-def segment_marginals(scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
+def segment_marginals(
+    scores: torch.Tensor, layout: SpanLayout, spans: np.ndarray | slice = slice(None)
+) -> torch.Tensor:
     """(spans, labels): the probability of each segment, which is the gradient of log Z."""
     span_scores = sum_over_labels(scores.detach()).requires_grad_()
     with torch.enable_grad():
         (span_marginals,) = torch.autograd.grad(
             log_partition(span_scores, layout).sum(), span_scores
         )
-    return span_marginals.unsqueeze(-1) * scores.softmax(dim=-1)
+    return span_marginals[spans].unsqueeze(-1) * scores[spans].softmax(dim=-1)
 
 
 def chart_by_end(span_scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
@@ -85,23 +82,26 @@ def _forward_backward(
     max_width = blocks.shape[1]
     for row, length in enumerate(lengths):
         # Sums are in float64: a long sentence adds up hundreds of scores.
-        prefix = np.zeros(length + 1)
+        prefix, totals_by_end = np.zeros(length + 1), np.zeros(length + 1)
         for end in range(1, length + 1):
             peak, total = -np.inf, 0.0
             for width in range(1, min(end, max_width) + 1):
                 peak = max(peak, prefix[end - width] + scores[blocks[row, width - 1] + end - width])
             for width in range(1, min(end, max_width) + 1):
                 span = blocks[row, width - 1] + end - width
-                total += np.exp(prefix[end - width] + scores[span] - peak)
-            prefix[end] = peak + np.log(total)
+                behind = prefix[end - width] + scores[span] - peak
+                # For now, the span's weight among those that end here.
+                marginals[span] = 0 if behind < _NEGLIGIBLE else np.exp(np.float32(behind))
+                total += marginals[span]
+            prefix[end], totals_by_end[end] = peak + np.log(total), total
         totals[row] = prefix[length]
 
         # The probability of a segment boundary at each position, passed from right to left.
         boundary = np.zeros(length + 1)
         boundary[length] = 1.0
         for end in range(length, 0, -1):
+            share = 0 if boundary[end] < np.exp(_NEGLIGIBLE) else boundary[end] / totals_by_end[end]
             for width in range(1, min(end, max_width) + 1):
                 span = blocks[row, width - 1] + end - width
-                share = np.exp(prefix[end - width] + scores[span] - prefix[end])
-                marginals[span] = boundary[end] * share
-                boundary[end - width] += boundary[end] * share
+                marginals[span] *= share
+                boundary[end - width] += marginals[span]

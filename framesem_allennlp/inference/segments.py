@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from framesem_allennlp.inference.label_sums import best_over_labels
 from framesem_allennlp.inference.partition import segment_marginals
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.inference.viterbi import viterbi
@@ -58,10 +59,10 @@ def best_segments(scores: torch.Tensor, layout: SpanLayout) -> list[list[Segment
 
     `scores` has the shape (spans, labels).
     """
-    chosen = viterbi(scores.amax(dim=-1), layout)
+    chosen = viterbi(best_over_labels(scores), layout)
     labels = scores[chosen].argmax(dim=-1).cpu().numpy()
     chosen, labels = chosen[labels != NULL], labels[labels != NULL]
-    probabilities = segment_marginals(scores, layout)[chosen, labels]
+    probabilities = segment_marginals(scores, layout, chosen)[np.arange(len(chosen)), labels]
     segments: list[list[Segment]] = [[] for _ in layout.lengths]
     for row, start, end, label, probability in zip(
         layout.rows[chosen].tolist(),

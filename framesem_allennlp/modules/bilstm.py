@@ -1,10 +1,11 @@
 """The token biLSTM (Eq. 3 and 17) behind AllenNLP's encoder interface."""
 
+import numpy as np
 import torch
-from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
+from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 
-from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm
+from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, Packing, take
 
 
 @Seq2SeqEncoder.register("framesem_bilstm")
@@ -20,17 +21,26 @@ class BiLstm(Seq2SeqEncoder):
             BidirectionalLstm(self._output_size if depth else input_size, hidden_size)
             for depth in range(num_layers)
         )
-        self.dropout = InputVariationalDropout(dropout)
+        self.dropout = torch.nn.Dropout(dropout)
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """(rows, tokens, input_size) to (rows, tokens, 2 x hidden_size)."""
-        lengths = mask.sum(dim=1)
+        rows, tokens, _ = inputs.shape
+        packing = Packing.of(mask.sum(dim=1).cpu().numpy())
+        places = packing.rows * tokens + packing.steps
         first, *others = self.layers
-        states = first(inputs.transpose(0, 1).contiguous(), lengths)
+        states = first(take(inputs.flatten(0, 1), places), packing.counts)
         for layer in others:
+            dropped = states
+            if self.training:
+                kept = self.dropout(states.new_ones(rows, self._output_size))
+                dropped = states * take(kept, packing.rows)
             # A residual connection lets a deep stack learn from a corpus this small.
-            states = states + layer(self.dropout(states.transpose(0, 1)).transpose(0, 1), lengths)
-        return states.transpose(0, 1).contiguous()
+            states = states + layer(dropped, packing.counts)
+        # Padding gets a copy of the first state, which nothing reads.
+        items = np.zeros(rows * tokens, dtype=np.int64)
+        items[places] = np.arange(len(places))
+        return take(states, items).view(rows, tokens, -1)
 
     @overrides
     def get_input_dim(self) -> int:

@@ -1,22 +1,15 @@
 """One compiled LSTM step over a block of rows, and its derivative.
 
-Gates are in torch's order: input, forget, candidate, output. Since sigmoid(x) = (1 + tanh(x / 2))
-/ 2, halving the sigmoid gates' weights lets one pass of tanh serve all four gates.
+Gates are in torch's order: input, forget, candidate, output.
 """
+
+from typing import Any
 
 import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import kernel
-from framesem_allennlp.nn.linear import tall_linear
-
-_ONE, _HALF = np.float32(1), np.float32(0.5)
-_GATE_SCALE = torch.tensor([[0.5], [0.5], [1.0], [0.5]])
-
-# tanh(x) ~ x P(x^2) / Q(x^2): a minimax fit on [-8, 8], exact to float32's rounding.
-_LIMIT = np.float32(8)
-_P = tuple(np.float32(c) for c in (0.134437308, 3.57068348e-3, 2.18794508e-5, 1.52087997e-8))
-_Q = tuple(np.float32(c) for c in (0.467770586, 2.61609717e-2, 3.40979037e-4, 8.51373003e-7))
+from framesem_allennlp.inference.lanes import LANES, load, splat, store, tanh
 
 
 class LstmWeights(torch.nn.Module):
@@ -42,47 +35,25 @@ class LstmWeights(torch.nn.Module):
         cells = forget.sigmoid() * cells + entry.sigmoid() * candidate.tanh()
         return output.sigmoid() * cells.tanh(), cells
 
-    def for_kernels(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The projected inputs and the recurrent weight, both scaled for `step`."""
-        projected = tall_linear(inputs, _scale_gates(self.input), _scale_gates(self.bias))
-        return projected, _scale_gates(self.recurrence)
-
-
-def _scale_gates(weight: torch.Tensor) -> torch.Tensor:
-    return (weight.view(4, -1) * _GATE_SCALE).view_as(weight)
-
-
-@kernel
-def _tanh(x: np.float32) -> np.float32:
-    """Unlike the C library's tanh, this one is vectorised in the loops that call it."""
-    x = _LIMIT if x > _LIMIT else x
-    x = -_LIMIT if x < -_LIMIT else x
-    square = x * x
-    top = _ONE + square * (_P[0] + square * (_P[1] + square * (_P[2] + square * _P[3])))
-    bottom = _ONE + square * (_Q[0] + square * (_Q[1] + square * (_Q[2] + square * _Q[3])))
-    return x * top / bottom
-
 
 @kernel
 def step(
     gates: np.ndarray, cells_before: np.ndarray, cells: np.ndarray, states: np.ndarray
 ) -> None:
-    """Turns the pre-activations in `gates` into their tanh, and fills `cells` and `states`.
+    """Fills `cells` and `states` (rows, hidden) from the pre-activations (rows, 4 x hidden).
 
-    `gates` has the shape (rows, 4 x hidden), and the others (rows, hidden).
+    The rows that `cells_before` lacks start from zero.
     """
-    rows, hidden = cells.shape
-    flat_gates = gates.reshape(-1)
-    for k in range(len(flat_gates)):
-        flat_gates[k] = _tanh(flat_gates[k])
-    for row in range(rows):
-        entry, forget, candidate, output = _split(gates, row, hidden)
-        for k in range(hidden):
-            cells[row, k] = _HALF * (
-                (_ONE + forget[k]) * cells_before[row, k] + (_ONE + entry[k]) * candidate[k]
-            )
-        for k in range(hidden):
-            states[row, k] = _HALF * (_ONE + output[k]) * _tanh(cells[row, k])
+    hidden = cells.shape[1]
+    for row in range(len(gates)):
+        for k in range(0, hidden, LANES):
+            before = load(cells_before, row, k) if row < len(cells_before) else splat(0)
+            entry, forget = _gate(gates, row, k), _gate(gates, row, hidden + k)
+            store(cells, row, k, forget * before + entry * tanh(load(gates, row, 2 * hidden + k)))
+    # In a loop of its own, so that no tanh waits for another.
+    for row in range(len(gates)):
+        for k in range(0, hidden, LANES):
+            store(states, row, k, _gate(gates, row, 3 * hidden + k) * tanh(load(cells, row, k)))
 
 
 @kernel
@@ -90,51 +61,31 @@ def step_backward(
     gates: np.ndarray,
     cells_before: np.ndarray,
     cells: np.ndarray,
-    state_gradient: np.ndarray,
-    cell_gradient: np.ndarray,
-    gate_gradient: np.ndarray,
+    to_states: np.ndarray,
+    to_cells: np.ndarray,
 ) -> None:
-    """Fills `gate_gradient`, and turns `cell_gradient` into that of `cells_before`."""
-    rows, hidden = cells.shape
-    for row in range(rows):
-        entry, forget, candidate, output = _split(gates, row, hidden)
-        to_entry, to_forget, to_candidate, to_output = _split(gate_gradient, row, hidden)
-        to_state, to_cell = state_gradient[row], cell_gradient[row]
-        for k in range(hidden):
-            squashed, half = _tanh(cells[row, k]), _HALF * to_state[k]
-            to_output[k] = half * squashed * (_ONE - output[k] * output[k])
-            to_cell[k] += half * (_ONE + output[k]) * (_ONE - squashed * squashed)
-        for k in range(hidden):
-            half = _HALF * to_cell[k]
-            to_entry[k] = half * candidate[k] * (_ONE - entry[k] * entry[k])
-            to_candidate[k] = half * (_ONE + entry[k]) * (_ONE - candidate[k] * candidate[k])
-        for k in range(hidden):
-            half = _HALF * to_cell[k]
-            to_forget[k] = half * cells_before[row, k] * (_ONE - forget[k] * forget[k])
-            to_cell[k] = half * (_ONE + forget[k])
+    """Turns `gates` into their gradient, and `to_cells` into that of `cells_before`."""
+    hidden = cells.shape[1]
+    entries, forgets = gates[:, :hidden], gates[:, hidden : 2 * hidden]
+    candidates, outputs = gates[:, 2 * hidden : 3 * hidden], gates[:, 3 * hidden :]
+    for row in range(len(gates)):
+        for k in range(0, hidden, LANES):
+            output, squashed = _gate(outputs, row, k), tanh(load(cells, row, k))
+            through = load(to_states, row, k) * output
+            store(outputs, row, k, through * squashed * (1 - output))
+            store(to_cells, row, k, load(to_cells, row, k) + through * (1 - squashed * squashed))
+    for row in range(len(gates)):
+        for k in range(0, hidden, LANES):
+            before = load(cells_before, row, k) if row < len(cells_before) else splat(0)
+            entry, forget = _gate(entries, row, k), _gate(forgets, row, k)
+            candidate, to_cell = tanh(load(candidates, row, k)), load(to_cells, row, k)
+            store(entries, row, k, to_cell * entry * candidate * (1 - entry))
+            store(candidates, row, k, to_cell * entry * (1 - candidate * candidate))
+            store(forgets, row, k, to_cell * forget * before * (1 - forget))
+            store(to_cells, row, k, to_cell * forget)
 
 
 @kernel
-def _split(gates: np.ndarray, row: int, hidden: int) -> tuple[np.ndarray, ...]:
-    return (
-        gates[row, :hidden],
-        gates[row, hidden : 2 * hidden],
-        gates[row, 2 * hidden : 3 * hidden],
-        gates[row, 3 * hidden :],
-    )
-
-
-@kernel
-def copy_into(out: np.ndarray, source: np.ndarray) -> None:
-    """`out[:] = source` for contiguous blocks. numba's own slice assignment is not vectorised."""
-    flat_out, flat_source = out.reshape(-1), source.reshape(-1)
-    for k in range(len(flat_out)):
-        flat_out[k] = flat_source[k]
-
-
-@kernel
-def add_into(out: np.ndarray, source: np.ndarray) -> None:
-    """`out += source` for contiguous blocks."""
-    flat_out, flat_source = out.reshape(-1), source.reshape(-1)
-    for k in range(len(flat_out)):
-        flat_out[k] += flat_source[k]
+def _gate(gates: np.ndarray, row: int, column: int) -> Any:
+    """The sigmoid."""
+    return 0.5 + 0.5 * tanh(0.5 * load(gates, row, column))

@@ -1,98 +1,124 @@
 """A matrix product that compiled kernels can call on small blocks.
 
-The span LSTM multiplies about 20 rows at a time, thousands of times a batch. A BLAS call costs
-too much at that size, and numba does not keep a tile of sums in registers by itself, so the
-innermost loop is spelled out in LLVM's portable vector instructions.
+The span LSTM multiplies about 20 rows at a time, thousands of times a batch, and a BLAS call costs
+too much at that size. The right matrix is first cut into panels of columns, each of which stays in
+the first-level cache while a tile of sums stays in the registers (Goto and van de Geijn 2008).
 """
 
-import os
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
 from framesem_allennlp.inference.backend import kernel
+from framesem_allennlp.inference.lanes import (
+    LANES,
+    VECTOR,
+    MatrixCode,
+    aligned_zeros,
+    call_llvm,
+    in_all_lanes,
+    load,
+    store,
+)
 
-# A tile of sums must fit in the vector registers: 16 of AVX-512's 32, or 8 of AVX2's 16.
-_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
-_WIDE = 64 if "+avx512f" in _FEATURES else 16
-TILE_COLUMNS = _WIDE // 2
-"""Products are fastest when their columns are a multiple of this."""
-
-
-def _tile_of(rows: int, columns: int) -> Any:
-    """An intrinsic that adds `left @ right` to the tile of `out` whose corner is (row, column)."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        out, left, right = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args[:3], arguments[:3], strict=True)
-        )
-        first_row, column = arguments[3:]
-        vector = ir.VectorType(ir.FloatType(), columns)
-        first_lane = ir.Constant(ir.VectorType(ir.IntType(32), columns), None)
-        multiply_add = cgutils.get_or_insert_function(
-            builder.module,
-            ir.FunctionType(vector, [vector] * 3),
-            f"llvm.fmuladd.v{columns}f32",
-        )
-
-        def address(array: Any, indices: list[Any], kind: Any) -> Any:
-            shape, strides = (
-                cgutils.unpack_tuple(builder, x) for x in (array.shape, array.strides)
-            )
-            item = cgutils.get_item_pointer2(
-                context, builder, array.data, shape, strides, "A", indices
-            )
-            return builder.bitcast(item, kind.as_pointer())
-
-        tile_rows = [builder.add(first_row, first_row.type(offset)) for offset in range(rows)]
-        places = [address(out, [row, column], vector) for row in tile_rows]
-        sums = [cgutils.alloca_once_value(builder, builder.load(x, align=4)) for x in places]
-        with cgutils.for_range(builder, builder.extract_value(right.shape, 0)) as inner:
-            weights = builder.load(address(right, [inner.index, column], vector), align=4)
-            for row, total in zip(tile_rows, sums, strict=True):
-                scalar = builder.load(address(left, [row, inner.index], ir.FloatType()))
-                lanes = builder.insert_element(vector(None), scalar, ir.IntType(32)(0))
-                lanes = builder.shuffle_vector(lanes, lanes, first_lane)
-                builder.store(
-                    builder.call(multiply_add, [lanes, weights, builder.load(total)]), total
-                )
-        for place, total in zip(places, sums, strict=True):
-            builder.store(builder.load(total), place, align=4)
-
-    @intrinsic
-    def add_tile(typing: Any, out: Any, left: Any, right: Any, row: Any, column: Any) -> Any:
-        return types.void(out, left, right, types.intp, types.intp), generate
-
-    return add_tile
-
-
-_add_wide_tile, _add_wide_row = _tile_of(4, _WIDE), _tile_of(1, _WIDE)
-_add_narrow_tile, _add_narrow_row = _tile_of(4, TILE_COLUMNS), _tile_of(1, TILE_COLUMNS)
+# Six rows of sums take 24 of AVX-512's 32 registers, or 12 of AVX2's 16.
+_VECTORS = 4 if LANES == 16 else 2
+_PANEL = _VECTORS * LANES
 
 
 @kernel
-def add_product(out: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
-    """`out += left @ right` in float32. Rows of `out` and `right` must be contiguous."""
-    rows, columns = out.shape
-    tiled_rows = rows - rows % 4
-    wide, narrow = columns - columns % _WIDE, columns - columns % TILE_COLUMNS
-    for column in range(0, wide, _WIDE):
-        for row in range(0, tiled_rows, 4):
-            _add_wide_tile(out, left, right, row, column)
-        for row in range(tiled_rows, rows):
-            _add_wide_row(out, left, right, row, column)
-    if wide < narrow:
-        for row in range(0, tiled_rows, 4):
-            _add_narrow_tile(out, left, right, row, wide)
-        for row in range(tiled_rows, rows):
-            _add_narrow_row(out, left, right, row, wide)
-    if narrow < columns:
-        for row in range(rows):
-            for inner in range(right.shape[0]):
-                for column in range(narrow, columns):
-                    out[row, column] += left[row, inner] * right[inner, column]
+def empty_panels(rows: int, columns: int) -> np.ndarray:
+    """Room for a right matrix of at most this many rows."""
+    count = -(-columns // _PANEL)
+    return aligned_zeros(count * rows, _PANEL).reshape(count, rows, _PANEL)
+
+
+@kernel
+def fill_panels(panels: np.ndarray, matrix: np.ndarray) -> None:
+    """The matrix's rows must be contiguous."""
+    for number in range(len(panels)):
+        panel = panels[number]
+        for row in range(len(matrix)):
+            for k in range(0, _PANEL, LANES):
+                store(panel, row, k, load(matrix, row, number * _PANEL + k))
+
+
+@kernel
+def to_panels(matrix: np.ndarray) -> np.ndarray:
+    panels = empty_panels(*matrix.shape)
+    fill_panels(panels, matrix)
+    return panels
+
+
+def _tile_of(height: int) -> Any:
+    """An intrinsic for `multiply`'s work on `height` rows from `row`, and one panel's columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        out, base, left, panels = (
+            MatrixCode(context, builder, kind, value)
+            for kind, value in zip(signature.args[:4], values[:4], strict=True)
+        )
+        first_row, panel = values[4:]
+        index = first_row.type
+        first_column = builder.mul(panel, index(_PANEL))
+        rows = [builder.add(first_row, index(offset)) for offset in range(height)]
+
+        def tile(vectors: int) -> None:
+            columns = [builder.add(first_column, index(k * LANES)) for k in range(vectors)]
+            sums = [
+                [cgutils.alloca_once_value(builder, base.load(row, k)) for k in columns]
+                for row in rows
+            ]
+            with cgutils.for_range(builder, left.shape[1]) as inner:
+                line = builder.bitcast(panels.address(panel, inner.index, index(0)), pointer)
+                weights = [
+                    builder.load(cgutils.gep(builder, line, k), align=4) for k in range(vectors)
+                ]
+                for row, own in zip(rows, sums, strict=True):
+                    factor = in_all_lanes(builder, builder.load(left.address(row, inner.index)))
+                    for weight, total in zip(weights, own, strict=True):
+                        terms = factor, weight, builder.load(total)
+                        builder.store(call_llvm(builder, multiply_add, VECTOR, *terms), total)
+            for row, own in zip(rows, sums, strict=True):
+                for column, total in zip(columns, own, strict=True):
+                    out.store(row, column, builder.load(total))
+
+        remaining = builder.sub(out.shape[1], first_column)
+        with builder.if_else(builder.icmp_signed(">", remaining, index(_PANEL // 2))) as branches:
+            for branch, vectors in zip(branches, (_VECTORS, _VECTORS // 2), strict=True):
+                with branch:
+                    tile(vectors)
+
+    pointer, multiply_add = VECTOR.as_pointer(), f"llvm.fmuladd.v{LANES}f32"
+
+    @intrinsic
+    def fill_tile(_: Any, out: Any, base: Any, left: Any, panels: Any, row: Any, panel: Any) -> Any:
+        return types.void(out, base, left, panels, types.intp, types.intp), generate
+
+    return fill_tile
+
+
+_six_rows, _four_rows, _two_rows, _one_row = map(_tile_of, (6, 4, 2, 1))
+
+
+@kernel
+def multiply(out: np.ndarray, base: np.ndarray, left: np.ndarray, panels: np.ndarray) -> None:
+    """`out = base + left @ right` in float32, for as many rows as `left` has.
+
+    Rows of `out` and `base`, which may be one array, must be contiguous.
+    """
+    for panel in range(len(panels)):
+        row = 0
+        while len(left) - row >= 6:
+            _six_rows(out, base, left, panels, row, panel)
+            row += 6
+        if len(left) - row >= 4:
+            _four_rows(out, base, left, panels, row, panel)
+            row += 4
+        if len(left) - row >= 2:
+            _two_rows(out, base, left, panels, row, panel)
+            row += 2
+        if row < len(left):
+            _one_row(out, base, left, panels, row, panel)

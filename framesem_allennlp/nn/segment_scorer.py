@@ -12,11 +12,19 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.lanes import (
+    LANES,
+    aligned_zeros,
+    at_least,
+    if_greater,
+    load,
+    splat,
+    store,
+)
 from framesem_allennlp.inference.span_layout import SpanLayout
-from framesem_allennlp.nn.matrix_product import add_product
+from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
 
-_ZERO = np.float32(0)
-_BLOCK_SPANS = 32
+_BLOCK_SPANS = 36
 # Most roles are hopeless for most spans. A gradient this small is lost in float32's rounding.
 _NEGLIGIBLE = np.float32(1e-10)
 
@@ -97,7 +105,9 @@ class _CompiledScores(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         tensors = context.saved_tensors
-        gradients = [each.new_zeros(each.shape) for each in tensors]
+        vectors, *others = tensors
+        gradients = [vectors.new_empty(vectors.shape), *(x.new_zeros(x.shape) for x in others)]
+        gradients[0][len(gradient) :] = 0
         _add_gradients(*context.indices, *map(as_array, (*tensors, gradient, *gradients)))
         return None, *gradients
 
@@ -111,14 +121,13 @@ def _project(
     table: np.ndarray,
 ) -> None:
     """Fills in the span part for one block of spans."""
-    for span in range(len(hidden)):
-        for k in range(hidden.shape[1]):
-            hidden[span, k] = _ZERO
-        for column in range(ids.shape[1]):
-            entry = ids[span, column]
-            for k in range(hidden.shape[1]):
-                hidden[span, k] += table[entry, k]
-    add_product(hidden, vectors, projection)
+    for span in range(len(ids)):
+        for k in range(0, hidden.shape[1], LANES):
+            total = splat(0)
+            for column in range(ids.shape[1]):
+                total += load(table, ids[span, column], k)
+            store(hidden, span, k, total)
+    multiply(hidden, hidden, vectors, projection)
 
 
 @kernel
@@ -133,20 +142,50 @@ def _score(
     weights: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    hidden = np.empty((_BLOCK_SPANS, len(weights)), dtype=np.float32)
+    """relu(span + label) = max(span, -label) + label, whose last term is the same for all spans."""
+    hidden, panels = aligned_zeros(_BLOCK_SPANS, len(weights)), to_panels(projection)
+    room = -(-labels.shape[1] // LANES) * LANES
+    floors, constants = aligned_zeros(len(weights), room), aligned_zeros(1, room)
+    sums = aligned_zeros(_BLOCK_SPANS, room)
     for row, label_count in enumerate(label_counts):
+        for label in range(label_count):
+            total = np.float32(0)
+            for k in range(len(weights)):
+                floors[k, label] = -labels[row, label, k]
+                total += weights[k] * labels[row, label, k]
+            constants[0, label] = total
         for first in range(row_offsets[row], row_offsets[row + 1], _BLOCK_SPANS):
             last = min(first + _BLOCK_SPANS, row_offsets[row + 1])
-            _project(
-                hidden[: last - first], ids[first:last], vectors[first:last], projection, table
-            )
-            for span in range(last - first):
-                for label in range(label_count):
-                    total = _ZERO
-                    for k in range(len(weights)):
-                        unit = hidden[span, k] + labels[row, label, k]
-                        total += weights[k] * (_ZERO if unit < _ZERO else unit)
-                    scores[first + span, label] = total
+            _project(hidden, ids[first:last], vectors[first:last], panels, table)
+            own = scores[first:last, :label_count]
+            for label in range(0, label_count, LANES):
+                for span in range(0, last - first, 6):
+                    _score_six_spans(sums, hidden, floors, weights, span, label)
+                for span in range(last - first):
+                    store(own, span, label, load(sums, span, label) + load(constants, 0, label))
+
+
+@kernel
+def _score_six_spans(
+    sums: np.ndarray,
+    hidden: np.ndarray,
+    floors: np.ndarray,
+    weights: np.ndarray,
+    span: int,
+    label: int,
+) -> None:
+    """A label is a lane. Six sums go on at once, since each addition waits for the one before."""
+    a = b = c = d = e = f = splat(0)
+    for k in range(len(weights)):
+        floor, weight = load(floors, k, label), splat(weights[k])
+        a += weight * at_least(hidden[span, k], floor)
+        b += weight * at_least(hidden[span + 1, k], floor)
+        c += weight * at_least(hidden[span + 2, k], floor)
+        d += weight * at_least(hidden[span + 3, k], floor)
+        e += weight * at_least(hidden[span + 4, k], floor)
+        f += weight * at_least(hidden[span + 5, k], floor)
+    for offset, total in enumerate((a, b, c, d, e, f)):
+        store(sums, span + offset, label, total)
 
 
 @kernel
@@ -167,24 +206,29 @@ def _add_gradients(
     to_weights: np.ndarray,
 ) -> None:
     """Projects each block again, which is quicker than to have kept it in memory."""
-    hidden = np.empty((_BLOCK_SPANS, len(weights)), dtype=np.float32)
-    to_hidden = np.empty_like(hidden)
-    transposed = np.ascontiguousarray(projection.T)
+    size = len(weights)
+    hidden, to_hidden = aligned_zeros(_BLOCK_SPANS, size), aligned_zeros(_BLOCK_SPANS, size)
+    zeros = aligned_zeros(_BLOCK_SPANS, vectors.shape[1])
+    panels, transposed = to_panels(projection), to_panels(projection.T.copy())
+    to_hidden_panels = empty_panels(_BLOCK_SPANS, size)
     for row, label_count in enumerate(label_counts):
         for first in range(row_offsets[row], row_offsets[row + 1], _BLOCK_SPANS):
             last = min(first + _BLOCK_SPANS, row_offsets[row + 1])
             count = last - first
-            _project(hidden[:count], ids[first:last], vectors[first:last], projection, table)
+            _project(hidden, ids[first:last], vectors[first:last], panels, table)
             shares = gradient[first:last, :label_count]
             _sum_active(shares, hidden, labels[row], to_hidden, to_labels[row])
             _through_weights(hidden[:count], to_hidden, weights, to_weights)
             for span in range(count):
                 for column in range(ids.shape[1]):
                     entry = ids[first + span, column]
-                    for k in range(len(weights)):
-                        to_table[entry, k] += to_hidden[span, k]
-            add_product(to_vectors[first:last], to_hidden[:count], transposed)
-            add_product(to_projection, vectors[first:last].T, to_hidden[:count])
+                    for k in range(0, size, LANES):
+                        store(
+                            to_table, entry, k, load(to_table, entry, k) + load(to_hidden, span, k)
+                        )
+            multiply(to_vectors[first:last], zeros, to_hidden[:count], transposed)
+            fill_panels(to_hidden_panels, to_hidden[:count])
+            multiply(to_projection, to_projection, vectors[first:last].T, to_hidden_panels)
         _through_weights(labels[row], to_labels[row], weights, to_weights)
 
 
@@ -198,16 +242,17 @@ def _sum_active(
 ) -> None:
     """For each hidden unit, adds up the gradients of the scores in which it is above zero."""
     for span in range(shares.shape[0]):
-        for k in range(hidden.shape[1]):
-            by_span[span, k] = _ZERO
-        for label in range(shares.shape[1]):
+        for k in range(0, hidden.shape[1], LANES):
+            store(by_span, span, k, 0)
+    for label in range(shares.shape[1]):
+        for span in range(shares.shape[0]):
             share = shares[span, label]
             if abs(share) < _NEGLIGIBLE:
                 continue
-            for k in range(hidden.shape[1]):
-                active = share if hidden[span, k] + labels[label, k] > _ZERO else _ZERO
-                by_span[span, k] += active
-                by_label[label, k] += active
+            for k in range(0, hidden.shape[1], LANES):
+                active = if_greater(load(hidden, span, k) + load(labels, label, k), 0, share)
+                store(by_span, span, k, load(by_span, span, k) + active)
+                store(by_label, label, k, load(by_label, label, k) + active)
 
 
 @kernel
@@ -218,7 +263,10 @@ def _through_weights(
 
     Where a unit is active, relu(span + label) = span + label. So they give that of w2 too.
     """
-    for row in range(len(part)):
-        for k in range(len(weights)):
-            to_weights[k] += sums[row, k] * part[row, k]
-            sums[row, k] *= weights[k]
+    weight_row, to_weight_row = weights[None], to_weights[None]
+    for k in range(0, len(weights), LANES):
+        weight, to_weight = load(weight_row, 0, k), load(to_weight_row, 0, k)
+        for row in range(len(part)):
+            to_weight += load(sums, row, k) * load(part, row, k)
+            store(sums, row, k, load(sums, row, k) * weight)
+        store(to_weight_row, 0, k, to_weight)

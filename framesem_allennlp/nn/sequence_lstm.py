@@ -1,11 +1,73 @@
-"""LSTMs over padded sequences. Padding never changes the states of real tokens."""
+"""LSTMs over sequences of different lengths, packed step by step with no padding."""
+
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import is_compiled_for
 from framesem_allennlp.nn.lstm_cell import LstmWeights
-from framesem_allennlp.nn.recurrence import FROM_ZERO, make_schedule, run_schedule
+from framesem_allennlp.nn.recurrence import make_schedule, run_schedules
+
+
+class Packing(NamedTuple):
+    """With the longest sequence first, those that go on are a prefix of those of the last step."""
+
+    counts: np.ndarray
+    """(steps,): how many sequences reach each step."""
+    rows: np.ndarray
+    steps: np.ndarray
+    """(items,): the sequence and the step of each packed item."""
+
+    @classmethod
+    def of(cls, lengths: np.ndarray) -> "Packing":
+        order = np.argsort(-lengths, kind="stable")
+        steps, ranks = np.nonzero(np.arange(lengths.max())[:, None] < lengths[order])
+        return cls(np.bincount(steps), order[ranks], steps)
+
+    def last_items(self) -> np.ndarray:
+        """(sequences,)"""
+        last = np.zeros(self.counts[0], dtype=np.int64)
+        np.maximum.at(last, self.rows, np.arange(len(self.rows)))
+        return last
+
+
+def packed_lstm(inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights) -> torch.Tensor:
+    """(items, input_size) to (items, directions x hidden). A second direction reads backwards."""
+    twin = compiled_packed_lstm if is_compiled_for(inputs) else plain_packed_lstm
+    return twin(inputs, counts, *directions)
+
+
+def plain_packed_lstm(
+    inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights
+) -> torch.Tensor:
+    by_direction = []
+    for weights, stride in zip(directions, (1, -1), strict=False):
+        state = (inputs.new_zeros(0, weights.recurrence.size(1)),) * 2
+        outputs = []
+        for block in weights.project(inputs).split(counts.tolist())[::stride]:
+            # Padding by less than nothing drops the sequences that have ended.
+            fitted = (torch.nn.functional.pad(x, (0, 0, 0, len(block) - len(x))) for x in state)
+            state = weights.plain_step(block, *fitted)
+            outputs.append(state[0])
+        by_direction.append(torch.cat(outputs[::stride]))
+    return torch.cat(by_direction, dim=-1)
+
+
+def compiled_packed_lstm(
+    inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights
+) -> torch.Tensor:
+    schedules = {}
+    for weights, stride in zip(directions, (1, -1), strict=False):
+        rows, blocks = counts[::stride], (counts.cumsum() - counts)[::stride]
+        schedules[weights] = make_schedule(
+            rows=rows,
+            states=blocks,
+            inputs=blocks,
+            continued=np.minimum(rows, np.append(0, rows[:-1])),
+            states_before=np.append(0, blocks[:-1]),
+        )
+    return run_schedules(inputs, schedules)
 
 
 class SequenceLstm(torch.nn.Module):
@@ -13,48 +75,26 @@ class SequenceLstm(torch.nn.Module):
 
     def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
-        self.hidden_size = hidden_size
         self.weights = LstmWeights(input_size, hidden_size)
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        """(steps, rows, input_size) to (steps, rows, hidden_size)."""
-        twin = self.compiled if is_compiled_for(inputs) else self.plain
-        return twin(inputs)
-
-    def plain(self, inputs: torch.Tensor) -> torch.Tensor:
-        states = cells = inputs.new_zeros(inputs.size(1), self.hidden_size)
-        outputs = []
-        for projected in self.weights.project(inputs):
-            states, cells = self.weights.plain_step(projected, states, cells)
-            outputs.append(states)
-        return torch.stack(outputs)
-
-    def compiled(self, inputs: torch.Tensor) -> torch.Tensor:
-        steps, rows, input_size = inputs.shape
-        blocks = np.arange(steps) * rows
-        schedule = make_schedule(
-            rows=rows, states=blocks, states_before=np.append(FROM_ZERO, blocks[:-1]), inputs=blocks
-        )
-        states = run_schedule(self.weights, inputs.reshape(-1, input_size), schedule)
-        return states.view(steps, rows, self.hidden_size)
+    def forward(self, inputs: torch.Tensor, counts: np.ndarray) -> torch.Tensor:
+        """(items, input_size) to (items, hidden_size)."""
+        return packed_lstm(inputs, counts, self.weights)
 
 
 class BidirectionalLstm(torch.nn.Module):
-    """One layer. Each row is reversed within its own length, which is cheaper than packing."""
+    """One layer."""
 
     def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
         self.rightward = SequenceLstm(input_size, hidden_size)
         self.leftward = SequenceLstm(input_size, hidden_size)
 
-    def forward(self, inputs: torch.Tensor, lengths: torch.Tensor) -> torch.Tensor:
-        """(steps, rows, input_size) to (steps, rows, 2 x hidden_size)."""
-        steps, rows, _ = inputs.shape
-        step = torch.arange(steps, device=inputs.device).unsqueeze(-1)
-        mirrored_step = torch.where(step < lengths, lengths - 1 - step, step)
-        mirrored = (mirrored_step * rows + torch.arange(rows, device=inputs.device)).view(-1)
+    def forward(self, inputs: torch.Tensor, counts: np.ndarray) -> torch.Tensor:
+        """(items, input_size) to (items, 2 x hidden_size)."""
+        return packed_lstm(inputs, counts, self.rightward.weights, self.leftward.weights)
 
-        def reverse(sequences: torch.Tensor) -> torch.Tensor:
-            return sequences.flatten(0, 1).index_select(0, mirrored).view(steps, rows, -1)
 
-        return torch.cat([self.rightward(inputs), reverse(self.leftward(reverse(inputs)))], dim=-1)
+def take(vectors: torch.Tensor, places: np.ndarray) -> torch.Tensor:
+    """`vectors[places]`, with a much faster backward pass."""
+    return vectors.index_select(0, torch.from_numpy(places).to(vectors.device))

@@ -5,13 +5,15 @@ backward state one step on from that of the span without its first. So each span
 each direction, and the input projection is computed once for each token.
 """
 
+from functools import partial
+
 import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import is_compiled_for
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.nn.lstm_cell import LstmWeights
-from framesem_allennlp.nn.recurrence import FROM_ZERO, make_schedule, run_schedule
+from framesem_allennlp.nn.recurrence import make_schedule, run_schedules
 
 
 class SpanLstm(torch.nn.Module):
@@ -43,21 +45,16 @@ class SpanLstm(torch.nn.Module):
         return layout.pack(torch.stack(by_width, dim=1))
 
     def compiled(self, tokens: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
-        inputs = tokens.reshape(-1, tokens.size(-1))
         # One step for each row and width. Shapes broadcast to (rows, max_width).
         extent = np.arange(layout.max_width)
         first_token = np.arange(len(tokens))[:, None] * tokens.size(1)
         narrower = np.roll(layout.blocks, 1, axis=1)
-
-        def run(weights: LstmWeights, before: np.ndarray, new_token: np.ndarray) -> torch.Tensor:
-            schedule = make_schedule(
-                rows=layout.lengths[:, None] - extent,
-                states=layout.blocks,
-                states_before=np.where(extent == 0, FROM_ZERO, before),
-                inputs=new_token,
-            )
-            return run_schedule(weights, inputs, schedule)
-
-        right = run(self.rightward, narrower, first_token + extent)
-        left = run(self.leftward, narrower + 1, first_token)
-        return torch.cat([right, left], dim=-1)
+        rows = layout.lengths[:, None] - extent
+        schedule = partial(
+            make_schedule, rows=rows, states=layout.blocks, continued=rows * (extent > 0)
+        )
+        schedules = {
+            self.rightward: schedule(states_before=narrower, inputs=first_token + extent),
+            self.leftward: schedule(states_before=narrower + 1, inputs=first_token),
+        }
+        return run_schedules(tokens.flatten(0, 1), schedules)

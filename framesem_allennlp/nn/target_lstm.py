@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from framesem_allennlp.nn.sequence_lstm import SequenceLstm
+from framesem_allennlp.nn.sequence_lstm import Packing, SequenceLstm, take
 
 
 class TargetLstm(torch.nn.Module):
@@ -22,8 +22,7 @@ class TargetLstm(torch.nn.Module):
         """
         first = np.maximum(extents[:, 0] - 1, 0)
         last = np.minimum(extents[:, 1], lengths - 1)
-        # Shape: (steps, targets). A target that has ended repeats its last token, unread.
-        window = np.minimum(first + np.arange((last - first).max() + 1)[:, None], last)
-        flat_window = torch.from_numpy((rows * tokens.size(1) + window).ravel()).to(tokens.device)
-        inputs = tokens.flatten(0, 1).index_select(0, flat_window).view(*window.shape, -1)
-        return self.lstm(inputs)[last - first, np.arange(len(rows))]
+        packing = Packing.of(last - first + 1)
+        places = (rows * tokens.size(1) + first)[packing.rows] + packing.steps
+        states = self.lstm(take(tokens.flatten(0, 1), places), packing.counts)
+        return take(states, packing.last_items())

@@ -7,13 +7,13 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from framesem_allennlp.inference.label_sums import sum_over_labels
 from framesem_allennlp.inference.losses import recall_oriented_cost, segmentation_loss
 from framesem_allennlp.inference.partition import (
     compiled_log_partition,
     log_partition,
     plain_log_partition,
     segment_marginals,
-    sum_over_labels,
 )
 from framesem_allennlp.inference.segments import (
     NULL,

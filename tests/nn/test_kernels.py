@@ -5,15 +5,19 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from framesem_allennlp.inference.backend import MASKED
+from framesem_allennlp.inference.label_sums import best_over_labels, sum_over_labels
 from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.modules.bilstm import BiLstm
 from framesem_allennlp.nn.linear import tall_linear
+from framesem_allennlp.nn.lstm_cell import LstmWeights
 from framesem_allennlp.nn.segment_scorer import (
     Lookup,
     SpanPart,
     compiled_score_segments,
     plain_score_segments,
 )
-from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, SequenceLstm
+from framesem_allennlp.nn.sequence_lstm import compiled_packed_lstm, plain_packed_lstm
 from framesem_allennlp.nn.span_lstm import SpanLstm
 from framesem_allennlp.nn.target_lstm import TargetLstm
 
@@ -77,27 +81,44 @@ def test_a_span_is_a_bilstm_over_its_own_tokens():
 
 @pytest.mark.parametrize("hidden", SIZES)
 @pytest.mark.parametrize("scale", [1, 100])
-def test_the_sequence_lstm_also_when_saturated(hidden, scale):
-    lstm = SequenceLstm(5, hidden)
-    inputs = (scale * torch.randn(7, 6, 5)).requires_grad_()
+@pytest.mark.parametrize("directions", [1, 2])
+def test_the_packed_lstm_also_when_saturated(hidden, scale, directions):
+    weights = torch.nn.ModuleList(LstmWeights(5, hidden) for _ in range(directions))
+    counts = np.array([13, 13, 6, 5, 1, 1])
+    inputs = (scale * torch.randn(counts.sum(), 5)).requires_grad_()
+    twins = (each(inputs, counts, *weights) for each in (compiled_packed_lstm, plain_packed_lstm))
 
-    assert_twins(lstm.compiled(inputs), lstm.plain(inputs), [inputs, *lstm.parameters()])
+    assert_twins(*twins, [inputs, *weights.parameters()])
 
 
 def test_a_diverged_model_gives_nan_and_not_a_number_that_hides_it():
-    assert SequenceLstm(2, 4).compiled(torch.full((2, 1, 2), torch.nan)).isnan().all()
+    states = compiled_packed_lstm(torch.full((2, 2), torch.nan), np.ones(2, int), LstmWeights(2, 4))
+
+    assert states.isnan().all()
+    assert sum_over_labels(torch.tensor([[1.0, torch.nan, 3.0]])).isnan().all()
 
 
 def test_padding_does_not_reach_the_bilstm():
-    lstm, inputs = BidirectionalLstm(5, 6), torch.randn(7, 3, 5)
+    lstm, inputs, lengths = BiLstm(5, 6), torch.randn(3, 7, 5), [4, 1, 7]
 
-    states = lstm(inputs, torch.tensor([7, 1, 4]))
+    states = lstm(inputs, torch.arange(7) < torch.tensor(lengths)[:, None])
 
-    for row, length in enumerate([7, 1, 4]):
-        own = inputs[:length, row]
-        rightward = torch_lstm(lstm.rightward.weights, own)
-        leftward = torch_lstm(lstm.leftward.weights, own.flip(0)).flip(0)
-        assert_close(states[:length, row], torch.cat([rightward, leftward], dim=-1))
+    for row, length in enumerate(lengths):
+        own, layer = inputs[row, :length], lstm.layers[0]
+        rightward = torch_lstm(layer.rightward.weights, own)
+        leftward = torch_lstm(layer.leftward.weights, own.flip(0)).flip(0)
+        assert_close(states[row, :length], torch.cat([rightward, leftward], dim=-1))
+
+
+@pytest.mark.parametrize("labels", SIZES)
+@pytest.mark.parametrize("shift", [0, -300])
+def test_the_sum_and_the_best_over_labels(labels, shift):
+    scores = 20 * torch.randn(9, labels) + shift
+    scores[::2, 3:] = MASKED
+    scores.requires_grad_()
+
+    assert_twins(sum_over_labels(scores), scores.logsumexp(dim=-1), [scores])
+    assert best_over_labels(scores).equal(scores.amax(dim=-1))
 
 
 def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
@@ -113,11 +134,11 @@ def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
 @pytest.mark.parametrize("hidden", SIZES)
 @pytest.mark.parametrize("lookups", [0, 2])
 def test_the_segment_scorer(hidden, lookups):
-    layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 5, 1])
+    layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 19, 1])
     shapes = [
         (layout.size + 2, 40),
         (hidden, 40),
-        (3, 5, hidden),
+        (3, 19, hidden),
         (hidden,),
         (4, hidden),
         (7, hidden),

@@ -1,0 +1,200 @@
+"""A vector register as a value in compiled kernels.
+
+numba vectorises only long loops, and on Intel's cores only to half a register. Our rows are short.
+So a kernel loads `LANES` neighbouring floats of a matrix, and does arithmetic with them as with one
+number. Everything here becomes LLVM's portable vector instructions, and works only inside kernels.
+"""
+
+import operator
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.codegen import get_host_cpu_features
+from numba.core.typeconv import Conversion
+from numba.extending import (
+    intrinsic,
+    lower_builtin,
+    lower_cast,
+    models,
+    register_model,
+    type_callable,
+)
+
+from framesem_allennlp.inference.backend import kernel
+
+LANES = 16 if "+avx512f" in os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features()) else 8
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INDEX = ir.IntType(32)
+_INTEGERS = ir.VectorType(_INDEX, LANES)
+
+
+class _LanesType(types.Type):
+    def can_convert_from(self, _context: Any, other: Any) -> Any:
+        return Conversion.safe if isinstance(other, types.Number) else None
+
+
+_lanes = _LanesType("lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, VECTOR))
+
+
+def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def in_all_lanes(builder: Any, scalar: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(scalar.type, LANES)(None), scalar, _INDEX(0))
+    return builder.shuffle_vector(first, first, _INTEGERS(None))
+
+
+class MatrixCode:
+    """Writes the instructions that read and write a float32 matrix.
+
+    A vector's row must be contiguous. Lanes past its end are read as 0, and are not written.
+    """
+
+    def __init__(self, context: Any, builder: Any, kind: Any, value: Any) -> None:
+        self._context, self._builder = context, builder
+        self._array = context.make_array(kind)(context, builder, value)
+        self.shape = cgutils.unpack_tuple(builder, self._array.shape)
+
+    def address(self, *indices: Any) -> Any:
+        strides = cgutils.unpack_tuple(self._builder, self._array.strides)
+        return cgutils.get_item_pointer2(
+            self._context, self._builder, self._array.data, self.shape, strides, "A", indices
+        )
+
+    def load(self, row: Any, column: Any) -> Any:
+        arguments = self.address(row, column), _INDEX(4), self._inside(column), VECTOR(None)
+        return call_llvm(self._builder, f"llvm.masked.load.v{LANES}f32.p0", VECTOR, *arguments)
+
+    def store(self, row: Any, column: Any, value: Any) -> None:
+        arguments = value, self.address(row, column), _INDEX(4), self._inside(column)
+        call_llvm(self._builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
+
+    def _inside(self, column: Any) -> Any:
+        builder = self._builder
+        left = builder.trunc(builder.sub(self.shape[-1], column), _INDEX)
+        return builder.icmp_signed("<", _INTEGERS(list(range(LANES))), in_all_lanes(builder, left))
+
+
+@intrinsic
+def load(_typing: Any, matrix: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return MatrixCode(context, builder, matrix, values[0]).load(*values[1:])
+
+    return _lanes(matrix, types.intp, types.intp), generate
+
+
+@intrinsic
+def store(_typing: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        MatrixCode(context, builder, matrix, values[0]).store(*values[1:])
+
+    return types.void(matrix, types.intp, types.intp, _lanes), generate
+
+
+@lower_cast(types.Number, _LanesType)
+def _from_number(context: Any, builder: Any, kind: Any, _: Any, value: Any) -> Any:
+    return in_all_lanes(builder, context.cast(builder, value, kind, types.float32))
+
+
+def _define_operator(function: Any, instruction: str) -> None:
+    def typer(left: Any, right: Any) -> Any:
+        return _lanes(_lanes, _lanes) if _lanes in (left, right) else None
+
+    type_callable(function)(lambda _: typer)
+    lower_builtin(function, _LanesType, _LanesType)(
+        lambda _context, builder, _signature, values: getattr(builder, instruction)(*values)
+    )
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _define_operator(getattr(operator, _name), _instruction)
+    _define_operator(getattr(operator, f"i{_name}"), _instruction)
+
+
+def _on_lanes(arity: int, generate: Callable[..., Any], result: Any = _lanes) -> tuple[Any, Any]:
+    """What an intrinsic returns. A number among its arguments fills all the lanes of its own."""
+    return result(*[_lanes] * arity), lambda _, builder, __, values: generate(builder, *values)
+
+
+@intrinsic
+def splat(_typing: Any, number: Any) -> Any:
+    return _on_lanes(1, lambda _, value: value)
+
+
+@intrinsic
+def at_least(_typing: Any, value: Any, floor: Any) -> Any:
+    """A NaN `value` stays one, here and in `at_most`."""
+    return _on_lanes(2, lambda code, x, y: code.select(code.fcmp_ordered(">", y, x), y, x))
+
+
+@intrinsic
+def at_most(_typing: Any, value: Any, ceiling: Any) -> Any:
+    return _on_lanes(2, lambda code, x, y: code.select(code.fcmp_ordered("<", y, x), y, x))
+
+
+@intrinsic
+def if_greater(_typing: Any, left: Any, right: Any, value: Any) -> Any:
+    """`value` where `left > right`, and else 0."""
+    zero = VECTOR(None)
+    return _on_lanes(3, lambda code, x, y, z: code.select(code.fcmp_ordered(">", x, y), z, zero))
+
+
+@intrinsic
+def add_lanes(_typing: Any, value: Any) -> Any:
+    name, number = f"llvm.vector.reduce.fadd.v{LANES}f32", ir.FloatType()
+    return _on_lanes(1, lambda code, x: call_llvm(code, name, number, number(0), x), types.float32)
+
+
+@intrinsic
+def greatest_lane(_typing: Any, value: Any) -> Any:
+    """It passes over a NaN."""
+    name = f"llvm.vector.reduce.fmax.v{LANES}f32"
+    return _on_lanes(1, lambda code, x: call_llvm(code, name, ir.FloatType(), x), types.float32)
+
+
+@intrinsic
+def _nearest_whole(_typing: Any, value: Any) -> Any:
+    return _on_lanes(1, lambda code, x: call_llvm(code, f"llvm.rint.v{LANES}f32", VECTOR, x))
+
+
+@intrinsic
+def _two_to_the(_typing: Any, whole: Any) -> Any:
+    def generate(builder: Any, value: Any) -> Any:
+        exponent = builder.add(builder.fptosi(value, _INTEGERS), _INTEGERS([127] * LANES))
+        return builder.bitcast(builder.shl(exponent, _INTEGERS([23] * LANES)), VECTOR)
+
+    return _on_lanes(1, generate)
+
+
+@kernel
+def exp(x: Any) -> Any:
+    """For x within 80 of 0: a power of two, times the Taylor series of what is left."""
+    whole = _nearest_whole(x * (1 / np.log(2)))
+    rest = x - whole * np.log(2)
+    series = 1 / 24 + rest * (1 / 120 + rest * (1 / 720))
+    return (1 + rest * (1 + rest * (1 / 2 + rest * (1 / 6 + rest * series)))) * _two_to_the(whole)
+
+
+@kernel
+def tanh(x: Any) -> Any:
+    """x P(x^2) / Q(x^2): a minimax fit on [-8, 8], exact to float32's rounding."""
+    x = at_most(at_least(x, -8), 8)
+    s = x * x
+    top = 0.134437308 + s * (3.57068348e-3 + s * (2.18794508e-5 + s * 1.52087997e-8))
+    bottom = 0.467770586 + s * (2.61609717e-2 + s * (3.40979037e-4 + s * 8.51373003e-7))
+    return x * (1 + s * top) / (1 + s * bottom)
+
+
+@kernel
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    """numba's own arrays may start in the middle of a cache line, so that each vector is in two."""
+    memory = np.zeros(rows * columns + LANES, dtype=np.float32)
+    first = -np.int64(memory.ctypes.data // 4) % LANES
+    return memory[first : first + rows * columns].reshape(rows, columns)
