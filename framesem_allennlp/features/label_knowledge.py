@@ -2,8 +2,6 @@
 
 from collections.abc import Collection, Iterator
 
-import networkx
-
 from framesem_allennlp.lexicon import FrameEntry, Lexicon, Role
 
 Label = tuple[str, ...]
@@ -35,6 +33,8 @@ def lineages(
 ) -> list[dict[int, int]]:
     """For each label, the number of itself and of its nearest ancestors, with their distances."""
     numbers = {label: number for number, label in enumerate(labels)}
+    import networkx
+
     graph = networkx.DiGraph()
     graph.add_nodes_from(numbers.values())
     for relation in lexicon.relations:

@@ -5,7 +5,8 @@ import torch
 from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 
-from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, Packing, take
+from framesem_allennlp.nn.rows import take
+from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, Packing
 
 
 @Seq2SeqEncoder.register("framesem_bilstm")

@@ -4,7 +4,8 @@ import numpy as np
 import torch
 
 from framesem_allennlp.nn.lstm_cell import LstmWeights
-from framesem_allennlp.nn.sequence_lstm import Packing, packed_lstm, take
+from framesem_allennlp.nn.rows import take
+from framesem_allennlp.nn.sequence_lstm import Packing, packed_lstm
 
 
 class PathLstm(torch.nn.Module):

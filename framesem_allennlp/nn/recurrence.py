@@ -11,10 +11,11 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import as_array, kernel
-from framesem_allennlp.inference.lanes import LANES, aligned_zeros, load, store
+from framesem_allennlp.inference.lanes import LANES, add_lanes, aligned_zeros, load, splat, store
 from framesem_allennlp.nn.linear import tall_linear
 from framesem_allennlp.nn.lstm_cell import LstmWeights, step, step_backward
 from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
+from framesem_allennlp.nn.rows import add_to_rows, take_rows
 
 
 def make_schedule(
@@ -36,7 +37,8 @@ def run_schedules(inputs: torch.Tensor, schedules: dict[LstmWeights, np.ndarray]
         torch.cat([getattr(x, name) for x in schedules]) for name in ("input", "bias")
     )
     recurrences = torch.stack([each.recurrence for each in schedules])
-    return _Recurrence.apply(tall_linear(inputs, weights, biases), recurrences, *schedules.values())
+    projected = tall_linear(inputs, weights, biases)
+    return _Recurrence.apply(projected, recurrences, torch.is_grad_enabled(), *schedules.values())
 
 
 class _Recurrence(torch.autograd.Function):
@@ -44,13 +46,20 @@ class _Recurrence(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        context: Any, projected: torch.Tensor, recurrences: torch.Tensor, *schedules: np.ndarray
+        context: Any,
+        projected: torch.Tensor,
+        recurrences: torch.Tensor,
+        for_training: bool,
+        *schedules: np.ndarray,
     ) -> torch.Tensor:
         shape = schedules[0][:, 0].sum(), len(schedules) * recurrences.size(2)
-        states, cells = projected.new_empty(shape), projected.new_empty(shape)
+        states = projected.new_empty(shape)
+        # Prediction needs only the last step's cells, so it reuses two blocks in the cache.
+        widest = max(schedule[:, 0].max() for schedule in schedules)
+        cells = projected.new_empty(shape[0] if for_training else 2 * widest, shape[1])
         arrays = [as_array(x) for x in (projected, recurrences, cells, states)]
         for number, schedule in enumerate(schedules):
-            _forward(number, schedule, *arrays)
+            _forward(number, schedule, for_training, *arrays)
         context.schedules = schedules
         context.save_for_backward(projected, recurrences, cells, states)
         return states
@@ -62,13 +71,14 @@ class _Recurrence(torch.autograd.Function):
         arrays = [as_array(x) for x in (*saved, gradient, *gradients)]
         for number, schedule in enumerate(context.schedules):
             _backward(number, schedule, *arrays)
-        return *gradients, *[None] * len(context.schedules)
+        return *gradients, *[None] * (1 + len(context.schedules))
 
 
 @kernel
 def _forward(
     number: int,
     schedule: np.ndarray,
+    keep_cells: bool,
     all_inputs: np.ndarray,
     recurrences: np.ndarray,
     all_cells: np.ndarray,
@@ -79,11 +89,14 @@ def _forward(
     cells, states = _own(all_cells, number, hidden), _own(all_states, number, hidden)
     to_gates = to_panels(recurrences[number].T.copy())
     gates = aligned_zeros(schedule[:, 0].max(), 4 * hidden)
+    shift = 0  # From the place of a step's states to that of its cells
     for index in range(len(schedule)):
         rows, here, source, continued, before = schedule[index]
-        earlier = slice(before, before + continued)
-        _fill_gates(gates, inputs[source : source + rows], states[earlier], to_gates)
-        step(gates[:rows], cells[earlier], cells[here:], states[here:])
+        multiply(gates, inputs[source:], states[before : before + continued], to_gates)
+        _copy(gates[continued:], inputs[source + continued : source + rows])
+        cells_before = cells[before + shift : before + shift + continued]
+        shift = 0 if keep_cells else index % 2 * len(gates) - here
+        step(gates[:rows], cells_before, cells[here + shift :], states[here:])
 
 
 @kernel
@@ -106,43 +119,50 @@ def _backward(
     cells, states = _own(all_cells, number, hidden), _own(all_states, number, hidden)
     gradient = _own(all_gradients, number, hidden)
     to_gates, from_gates = to_panels(recurrences[number].T.copy()), to_panels(recurrences[number])
-    gates, states_before = aligned_zeros(widest, 4 * hidden), empty_panels(widest, hidden)
+    to_recurrence, panels = to_recurrences[number], empty_panels(widest, hidden)
+    # These have a row for each state of a step's block,
     to_states, to_cells = aligned_zeros(widest, hidden), aligned_zeros(widest, hidden)
-    to_later_cells, zeros = aligned_zeros(widest, hidden), aligned_zeros(widest, hidden)
-    # The run of this step's states that the next step took. `gates` has that step's gradient.
+    # and these one for each of those that has a gradient. Most wide spans have none.
+    gates, active = aligned_zeros(widest, 4 * hidden), np.empty(widest, np.int64)
+    own_cells, states_before, cells_before, to_own_states, to_own_cells, zeros = aligned_zeros(
+        6 * widest, hidden
+    ).reshape(6, widest, hidden)
     taken_from, taken = 0, 0
     for index in range(len(schedule) - 1, -1, -1):
         rows, here, source, continued, before = schedule[index]
         _copy(to_states, gradient[here : here + rows])
         _copy(to_cells, zeros[:rows])
         if taken:
-            first = taken_from - here
-            multiply(to_states[first:], to_states[first:], gates[:taken], from_gates)
-            _copy(to_cells[first:], to_later_cells[:taken])
+            # The scratch arrays are still those of the next step.
+            multiply(to_own_states, zeros, gates[:taken], from_gates)
+            add_to_rows(to_states[taken_from - here :], active[:taken], to_own_states)
+            add_to_rows(to_cells[taken_from - here :], active[:taken], to_own_cells)
 
-        earlier = slice(before, before + continued)
-        _fill_gates(gates, inputs[source : source + rows], states[earlier], to_gates)
-        step_backward(gates[:rows], cells[earlier], cells[here:], to_states, to_cells)
-        _add(to_inputs[source:], gates[:rows])
-        if continued:
-            fill_panels(states_before, states[earlier])
-            to_recurrence = to_recurrences[number]
-            multiply(to_recurrence, to_recurrence, gates[:continued].T, states_before)
-        to_cells, to_later_cells = to_later_cells, to_cells
-        taken_from, taken = before, continued
+        count = taken = 0
+        for row in range(rows):
+            if not (_is_zero(to_states, row) and _is_zero(to_cells, row)):
+                active[count] = row
+                count += 1
+                taken += row < continued
+        taken_from = before
+        take_rows(gates, inputs[source:], active[:count])
+        take_rows(own_cells, cells[here:], active[:count])
+        take_rows(to_own_states, to_states, active[:count])
+        take_rows(to_own_cells, to_cells, active[:count])
+        take_rows(states_before, states[before:], active[:taken])
+        take_rows(cells_before, cells[before:], active[:taken])
+
+        multiply(gates, gates, states_before[:taken], to_gates)
+        step_backward(gates[:count], cells_before[:taken], own_cells, to_own_states, to_own_cells)
+        add_to_rows(to_inputs[source:], active[:count], gates)
+        if taken:
+            fill_panels(panels, states_before[:taken])
+            multiply(to_recurrence, to_recurrence, gates[:taken].T, panels)
 
 
 @kernel
 def _own(side_by_side: np.ndarray, number: int, size: int) -> np.ndarray:
     return side_by_side[:, number * size : (number + 1) * size]
-
-
-@kernel
-def _fill_gates(
-    gates: np.ndarray, inputs: np.ndarray, states_before: np.ndarray, recurrence: np.ndarray
-) -> None:
-    multiply(gates, inputs, states_before, recurrence)
-    _copy(gates[len(states_before) :], inputs[len(states_before) :])
 
 
 @kernel
@@ -153,7 +173,8 @@ def _copy(out: np.ndarray, source: np.ndarray) -> None:
 
 
 @kernel
-def _add(out: np.ndarray, source: np.ndarray) -> None:
-    for row in range(len(source)):
-        for k in range(0, source.shape[1], LANES):
-            store(out, row, k, load(out, row, k) + load(source, row, k))
+def _is_zero(matrix: np.ndarray, row: int) -> bool:
+    squares = splat(0)
+    for k in range(0, matrix.shape[1], LANES):
+        squares += load(matrix, row, k) * load(matrix, row, k)
+    return add_lanes(squares) == 0

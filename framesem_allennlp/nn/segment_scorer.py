@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.label_sums import best_over_labels
 from framesem_allennlp.inference.lanes import (
     LANES,
     aligned_zeros,
@@ -23,10 +24,12 @@ from framesem_allennlp.inference.lanes import (
 )
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
+from framesem_allennlp.nn.rows import add_to_rows, take_rows
 
 _BLOCK_SPANS = 36
-# Most roles are hopeless for most spans. A gradient this small is lost in float32's rounding.
-_NEGLIGIBLE = np.float32(1e-10)
+# Most spans, and most roles for the rest, are hopeless. The backward pass leaves out the scores
+# whose gradient is less than this share of the batch's largest.
+_NEGLIGIBLE = 1e-5
 
 
 class Lookup(NamedTuple):
@@ -105,10 +108,11 @@ class _CompiledScores(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         tensors = context.saved_tensors
-        vectors, *others = tensors
-        gradients = [vectors.new_empty(vectors.shape), *(x.new_zeros(x.shape) for x in others)]
-        gradients[0][len(gradient) :] = 0
-        _add_gradients(*context.indices, *map(as_array, (*tensors, gradient, *gradients)))
+        gradients = [each.new_zeros(each.shape) for each in tensors]
+        sizes = as_array(best_over_labels(gradient.abs()))
+        least = np.float32(_NEGLIGIBLE) * sizes.max()
+        arrays = map(as_array, (*tensors, gradient, *gradients))
+        _add_gradients(np.flatnonzero(~(sizes <= least)), least, *context.indices, *arrays)
         return None, *gradients
 
 
@@ -190,6 +194,8 @@ def _score_six_spans(
 
 @kernel
 def _add_gradients(
+    active: np.ndarray,
+    least: np.float32,
     row_offsets: np.ndarray,
     label_counts: np.ndarray,
     ids: np.ndarray,
@@ -205,36 +211,35 @@ def _add_gradients(
     to_labels: np.ndarray,
     to_weights: np.ndarray,
 ) -> None:
-    """Projects each block again, which is quicker than to have kept it in memory."""
-    size = len(weights)
-    hidden, to_hidden = aligned_zeros(_BLOCK_SPANS, size), aligned_zeros(_BLOCK_SPANS, size)
-    zeros = aligned_zeros(_BLOCK_SPANS, vectors.shape[1])
+    """For the `active` spans. It projects them again, which is quicker than to have kept them."""
+    size, span_size = len(weights), vectors.shape[1]
+    hidden, to_hidden = aligned_zeros(2 * _BLOCK_SPANS, size).reshape(2, _BLOCK_SPANS, size)
+    own, to_own, zeros = aligned_zeros(3 * _BLOCK_SPANS, span_size).reshape(3, -1, span_size)
     panels, transposed = to_panels(projection), to_panels(projection.T.copy())
     to_hidden_panels = empty_panels(_BLOCK_SPANS, size)
+    offsets = np.searchsorted(active, row_offsets)
     for row, label_count in enumerate(label_counts):
-        for first in range(row_offsets[row], row_offsets[row + 1], _BLOCK_SPANS):
-            last = min(first + _BLOCK_SPANS, row_offsets[row + 1])
-            count = last - first
-            _project(hidden, ids[first:last], vectors[first:last], panels, table)
-            shares = gradient[first:last, :label_count]
-            _sum_active(shares, hidden, labels[row], to_hidden, to_labels[row])
+        for first in range(offsets[row], offsets[row + 1], _BLOCK_SPANS):
+            spans = active[first : min(first + _BLOCK_SPANS, offsets[row + 1])]
+            count, own_ids = len(spans), ids[spans]
+            take_rows(own, vectors, spans)
+            _project(hidden, own_ids, own[:count], panels, table)
+            shares = gradient[spans][:, :label_count]
+            _sum_active(shares, least, hidden, labels[row], to_hidden, to_labels[row])
             _through_weights(hidden[:count], to_hidden, weights, to_weights)
-            for span in range(count):
-                for column in range(ids.shape[1]):
-                    entry = ids[first + span, column]
-                    for k in range(0, size, LANES):
-                        store(
-                            to_table, entry, k, load(to_table, entry, k) + load(to_hidden, span, k)
-                        )
-            multiply(to_vectors[first:last], zeros, to_hidden[:count], transposed)
+            for column in range(ids.shape[1]):
+                add_to_rows(to_table, own_ids[:, column], to_hidden)
+            multiply(to_own, zeros, to_hidden[:count], transposed)
+            add_to_rows(to_vectors, spans, to_own)
             fill_panels(to_hidden_panels, to_hidden[:count])
-            multiply(to_projection, to_projection, vectors[first:last].T, to_hidden_panels)
+            multiply(to_projection, to_projection, own[:count].T, to_hidden_panels)
         _through_weights(labels[row], to_labels[row], weights, to_weights)
 
 
 @kernel
 def _sum_active(
     shares: np.ndarray,
+    least: np.float32,
     hidden: np.ndarray,
     labels: np.ndarray,
     by_span: np.ndarray,
@@ -247,7 +252,7 @@ def _sum_active(
     for label in range(shares.shape[1]):
         for span in range(shares.shape[0]):
             share = shares[span, label]
-            if abs(share) < _NEGLIGIBLE:
+            if abs(share) <= least:
                 continue
             for k in range(0, hidden.shape[1], LANES):
                 active = if_greater(load(hidden, span, k) + load(labels, label, k), 0, share)

@@ -93,8 +93,3 @@ class BidirectionalLstm(torch.nn.Module):
     def forward(self, inputs: torch.Tensor, counts: np.ndarray) -> torch.Tensor:
         """(items, input_size) to (items, 2 x hidden_size)."""
         return packed_lstm(inputs, counts, self.rightward.weights, self.leftward.weights)
-
-
-def take(vectors: torch.Tensor, places: np.ndarray) -> torch.Tensor:
-    """`vectors[places]`, with a much faster backward pass."""
-    return vectors.index_select(0, torch.from_numpy(places).to(vectors.device))

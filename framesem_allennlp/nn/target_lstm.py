@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 
-from framesem_allennlp.nn.sequence_lstm import Packing, SequenceLstm, take
+from framesem_allennlp.nn.rows import take
+from framesem_allennlp.nn.sequence_lstm import Packing, SequenceLstm
 
 
 class TargetLstm(torch.nn.Module):

@@ -153,6 +153,25 @@ def test_the_segment_scorer(hidden, lookups):
     assert (compiled > -1e6).sum(dim=1).tolist() == counts[layout.rows].tolist()
 
 
+def test_gradients_are_right_when_most_spans_have_none():
+    lstm, layout, counts = SpanLstm(5, 20), SpanLayout([9, 30, 4], 8), np.array([3, 3, 2])
+    shapes = [(3, 30, 5), (24, 40), (3, 3, 24), (24,)]
+    tokens, projection, *rest = inputs = [torch.randn(x, requires_grad=True) for x in shapes]
+    kept = torch.rand(layout.size, 3) < 0.02
+    # The last row has no gradient at all.
+    kept[layout.row_offsets[2] :] = False
+
+    twins = [
+        kept * score(SpanPart(encode(tokens, layout), projection), *rest, layout, counts)
+        for encode, score in [
+            (lstm.compiled, compiled_score_segments),
+            (lstm.plain, plain_score_segments),
+        ]
+    ]
+
+    assert_twins(*twins, [*inputs, *lstm.parameters()])
+
+
 def test_a_kernel_with_nowhere_to_be_cached_still_runs(caplog):
     from framesem_allennlp.inference.backend import kernel
 

@@ -24,6 +24,8 @@ from framesem_allennlp.nn.allocator import reuse_freed_memory
 from framesem_allennlp.text.windows import annotate_in_windows
 from framesem_allennlp.training.distributed import reaching_all_parameters
 
+_BATCH_TOKENS = 500  # The encoder has wider layers than a stage, so fewer tokens fill the cache.
+
 
 @Model.register("framesem_joint")
 class JointModel(StagedModel):
@@ -102,4 +104,5 @@ class JointModel(StagedModel):
             with torch.no_grad(), self._pass.over(batch):
                 return run(batch)
 
-        return annotate_in_windows(partial(annotate_in_batches, in_one_pass), sentences)
+        in_batches = partial(annotate_in_batches, in_one_pass, tokens=_BATCH_TOKENS)
+        return annotate_in_windows(in_batches, sentences)
