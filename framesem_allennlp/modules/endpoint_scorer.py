@@ -5,13 +5,12 @@ import torch
 from allennlp.common import FromParams
 from allennlp.modules import InputVariationalDropout
 
-from framesem_allennlp.inference.backend import MASKED
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.bilstm import BiLstm
 from framesem_allennlp.modules.label_embedder import Labels
-from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
+from framesem_allennlp.nn.endpoint_scores import SpanParts, score_endpoints
 from framesem_allennlp.nn.linear import TallLinear
 
 _FARTHEST = 16  # Distances to the target beyond this share a vector.
@@ -57,7 +56,7 @@ class EndpointScorer(torch.nn.Module, FromParams):
 
     def encode(
         self, states: torch.Tensor, numbers: np.ndarray, rows: TargetRows, frames: torch.Tensor
-    ) -> Encoding:
+    ) -> tuple[torch.Tensor, SpanParts, SpanLayout]:
         """Shapes: `states` (sentences, tokens, input_size); `numbers` (rows,), each row's place
         among those sentences; `frames` (rows, frame_size).
         """
@@ -74,22 +73,15 @@ class EndpointScorer(torch.nn.Module, FromParams):
         tokens = self.dropout(inputs + self.lstm(inputs, mask))
 
         layout = SpanLayout(rows.lengths, self.max_width)
-        offsets = layout.rows * states.size(1)
-        # Shape: (spans, span_size)
-        spans = self.widths(tensor(layout.widths))
-        for project, places in (self.from_start, layout.starts), (self.from_end, layout.ends - 1):
-            spans += project(tokens).flatten(0, 1).index_select(0, tensor(offsets + places))
-        return Encoding(tokens, spans.relu_(), layout)
+        parts = [project(tokens).flatten(0, 1) for project in (self.from_start, self.from_end)]
+        offsets, count = layout.rows * states.size(1), len(parts[0])
+        ids = offsets + layout.starts, count + offsets + layout.ends - 1, 2 * count + layout.widths
+        spans = SpanParts(torch.cat([*parts, self.widths.weight]), np.stack(ids, axis=-1))
+        return tokens, spans, layout
 
-    def forward(self, encoding: Encoding, labels: Labels, layout: SpanLayout) -> torch.Tensor:
+    def forward(self, spans: SpanParts, labels: Labels, layout: SpanLayout) -> torch.Tensor:
         """phi for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
-        # Shape: (rows, labels, span_size)
-        roles = self.from_role(labels.roles)
-        by_row = encoding.spans.split(np.diff(encoding.layout.row_offsets).tolist())
-        # The rows of trees come last, and have no roles.
-        scores = torch.cat([own @ role.T for own, role in zip(by_row, roles, strict=False)])
-        absent = np.arange(roles.size(1)) >= labels.counts[layout.rows, None]
-        return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+        return score_endpoints(spans, self.from_role(labels.roles), layout, labels.counts)
 
 
 def _places(rows: TargetRows) -> np.ndarray:

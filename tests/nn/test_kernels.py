@@ -9,6 +9,11 @@ from framesem_allennlp.inference.backend import MASKED
 from framesem_allennlp.inference.label_sums import best_over_labels, sum_over_labels
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.bilstm import BiLstm
+from framesem_allennlp.nn.endpoint_scores import (
+    SpanParts,
+    compiled_score_endpoints,
+    plain_score_endpoints,
+)
 from framesem_allennlp.nn.linear import tall_linear
 from framesem_allennlp.nn.lstm_cell import LstmWeights
 from framesem_allennlp.nn.segment_scorer import (
@@ -151,6 +156,19 @@ def test_the_segment_scorer(hidden, lookups):
 
     assert_twins(compiled, plain_score_segments(spans, *inputs[2:4], layout, counts), inputs)
     assert (compiled > -1e6).sum(dim=1).tolist() == counts[layout.rows].tolist()
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("share", [1, 0.02])
+def test_the_endpoint_scorer(size, share):
+    layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 70, 1])
+    table, roles = inputs = [torch.randn(x, requires_grad=True) for x in [(9, size), (3, 70, size)]]
+    spans = SpanParts(table, torch.randint(9, (layout.size, 3)).numpy())
+    kept = torch.rand(layout.size, 70) < share
+
+    twins = (compiled_score_endpoints, plain_score_endpoints)
+
+    assert_twins(*(kept * score(spans, roles, layout, counts) for score in twins), inputs)
 
 
 def test_gradients_are_right_when_most_spans_have_none():

@@ -20,6 +20,7 @@ from framesem_allennlp.modules.lexicon_embedder import LexiconEmbedder
 from framesem_allennlp.modules.scaffold import Scaffold
 from framesem_allennlp.modules.segment_cost import SegmentCost
 from framesem_allennlp.modules.shared_pass import SharedPass
+from framesem_allennlp.modules.span_encoder import Encoding
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.linear import TallLinear
@@ -129,11 +130,14 @@ class ArgumentHead(SegmentStage):
 
         # A tree's stand-in target has no frame.
         frames = states.new_zeros(len(rows.frames), self._shared.labels.frame_size)
+        if rows.framed:
+            labels = self._shared.labels([each.frame or "" for each in rows.frames[: rows.framed]])
+            frames[: rows.framed] = labels.frames
+        tokens, spans, layout = self.scorer.encode(states, numbers, rows, frames)
+        # Only the scaffold reads the spans' vectors, which would take most of this head's time.
+        vectors = spans.table[:0] if self.scaffold is None else spans.vectors()
+        encoding = Encoding(tokens, vectors, layout)
         if not rows.framed:
-            encoding = self.scorer.encode(states, numbers, rows, frames)
-            return SegmentScores(rows, encoding, encoding.layout, None)
-        labels = self._shared.labels([each.frame or "" for each in rows.frames[: rows.framed]])
-        frames[: rows.framed] = labels.frames
-        encoding = self.scorer.encode(states, numbers, rows, frames)
-        layout = encoding.layout.first_rows(rows.framed)
-        return SegmentScores(rows, encoding, layout, self.scorer(encoding, labels, layout))
+            return SegmentScores(rows, encoding, layout, None)
+        layout = layout.first_rows(rows.framed)
+        return SegmentScores(rows, encoding, layout, self.scorer(spans, labels, layout))

@@ -1,0 +1,143 @@
+"""The joint model's segment score, `role . relu(first token + last token + width)`.
+
+As in `segment_scorer`, the compiled twin builds no tensor of (spans, size).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.lanes import (
+    LANES,
+    aligned_zeros,
+    at_least,
+    if_greater,
+    load,
+    store,
+)
+from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
+from framesem_allennlp.nn.rows import add_to_rows, take
+from framesem_allennlp.nn.segment_scorer import hopeful_spans
+
+_BLOCK_SPANS = 24
+
+
+class SpanParts(NamedTuple):
+    table: torch.Tensor
+    """(parts, size)"""
+    ids: np.ndarray
+    """(spans, 3): the rows of the table that add up to each span."""
+
+    def vectors(self) -> torch.Tensor:
+        """(spans, size)"""
+        first, last, width = (take(self.table, ids) for ids in self.ids.T)
+        return (first + last + width).relu()
+
+
+def score_endpoints(
+    spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
+) -> torch.Tensor:
+    """Scores of the shape (spans, labels), MASKED past each row's own count of labels.
+
+    Shapes: roles (rows, labels, size) and label_counts (rows,). Only the layout's spans count.
+    """
+    twin = compiled_score_endpoints if is_compiled_for(roles) else plain_score_endpoints
+    return twin(spans._replace(ids=spans.ids[: layout.size]), roles, layout, label_counts)
+
+
+def plain_score_endpoints(
+    spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
+) -> torch.Tensor:
+    by_row = spans.vectors().split(np.diff(layout.row_offsets).tolist())
+    scores = torch.cat([own @ role.T for own, role in zip(by_row, roles, strict=True)])
+    absent = np.arange(roles.size(1)) >= label_counts[layout.rows, None]
+    return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+
+
+def compiled_score_endpoints(
+    spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
+) -> torch.Tensor:
+    return _CompiledScores.apply((layout.row_offsets, label_counts, spans.ids), spans.table, roles)
+
+
+class _CompiledScores(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        context: Any, indices: tuple[np.ndarray, ...], table: torch.Tensor, roles: torch.Tensor
+    ) -> torch.Tensor:
+        scores = roles.new_full((len(indices[2]), roles.size(1)), MASKED)
+        context.save_for_backward(table, roles)
+        context.indices = indices
+        _score(*indices, *map(as_array, (table, roles, scores)))
+        return scores
+
+    @staticmethod
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        tensors = context.saved_tensors
+        gradients = [each.new_zeros(each.shape) for each in tensors]
+        arrays = map(as_array, (*tensors, gradient, *gradients))
+        _add_gradients(hopeful_spans(gradient)[0], *context.indices, *arrays)
+        return None, *gradients
+
+
+@kernel
+def _fill_spans(out: np.ndarray, ids: np.ndarray, table: np.ndarray) -> None:
+    for span in range(len(ids)):
+        first, last, width = ids[span, 0], ids[span, 1], ids[span, 2]
+        for k in range(0, table.shape[1], LANES):
+            total = load(table, first, k) + load(table, last, k) + load(table, width, k)
+            store(out, span, k, at_least(total, 0))
+
+
+@kernel
+def _score(
+    row_offsets: np.ndarray,
+    label_counts: np.ndarray,
+    ids: np.ndarray,
+    table: np.ndarray,
+    roles: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    spans = aligned_zeros(_BLOCK_SPANS, table.shape[1])
+    zeros = aligned_zeros(_BLOCK_SPANS, scores.shape[1])
+    for row, label_count in enumerate(label_counts):
+        panels = to_panels(roles[row, :label_count].T.copy())
+        for first in range(row_offsets[row], row_offsets[row + 1], _BLOCK_SPANS):
+            last = min(first + _BLOCK_SPANS, row_offsets[row + 1])
+            _fill_spans(spans, ids[first:last], table)
+            multiply(scores[first:, :label_count], zeros, spans[: last - first], panels)
+
+
+@kernel
+def _add_gradients(
+    active: np.ndarray,
+    row_offsets: np.ndarray,
+    label_counts: np.ndarray,
+    ids: np.ndarray,
+    table: np.ndarray,
+    roles: np.ndarray,
+    gradient: np.ndarray,
+    to_table: np.ndarray,
+    to_roles: np.ndarray,
+) -> None:
+    size = table.shape[1]
+    spans, to_spans, zeros = aligned_zeros(3 * _BLOCK_SPANS, size).reshape(3, -1, size)
+    span_panels, offsets = empty_panels(_BLOCK_SPANS, size), np.searchsorted(active, row_offsets)
+    for row, label_count in enumerate(label_counts):
+        role_panels = to_panels(roles[row, :label_count])
+        for first in range(offsets[row], offsets[row + 1], _BLOCK_SPANS):
+            own = active[first : min(first + _BLOCK_SPANS, offsets[row + 1])]
+            own_ids, shares = ids[own], gradient[own][:, :label_count]
+            _fill_spans(spans, own_ids, table)
+            fill_panels(span_panels, spans[: len(own)])
+            multiply(to_roles[row], to_roles[row], shares.T, span_panels)
+            multiply(to_spans, zeros, shares, role_panels)
+            for span in range(len(own)):
+                for k in range(0, size, LANES):
+                    through = if_greater(load(spans, span, k), 0, load(to_spans, span, k))
+                    store(to_spans, span, k, through)
+            for part in range(ids.shape[1]):
+                add_to_rows(to_table, own_ids[:, part], to_spans)
