@@ -4,7 +4,9 @@ import argparse
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", default="fast", help="fast (the default), or a model archive")
+    parser.add_argument(
+        "--model", default="fast", help="fast (the default), accurate, or a model archive"
+    )
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
 
 

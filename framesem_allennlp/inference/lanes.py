@@ -26,7 +26,8 @@ from numba.extending import (
 
 from framesem_allennlp.inference.backend import kernel
 
-LANES = 16 if "+avx512f" in os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features()) else 8
+CPU_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
+LANES = 16 if "+avx512f" in CPU_FEATURES else 8
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _INTEGERS = ir.VectorType(_INDEX, LANES)

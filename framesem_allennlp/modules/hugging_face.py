@@ -2,26 +2,28 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 
-from framesem_allennlp.errors import FramesemError, require_extra
+from framesem_allennlp.errors import FramesemError
 
 _SAMPLED_VALUES = 4096
 
 
 def load_encoder(name: str) -> tuple[Any, Any]:
     """The tokenizer and the model, without the pooling layer that no head of ours reads."""
-    require_extra("encoder", "A pretrained encoder", transformers="transformers", peft="peft")
     from transformers import AutoModel, AutoTokenizer
 
     try:
+        # Otherwise every start asks the hub for a newer copy, and waits if there is no network.
+        options = {"local_files_only": os.path.isdir(name) or _is_downloaded(name)}
         with _only_download_progress():
-            tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-            model = AutoModel.from_pretrained(name, dtype=torch.float32)
+            tokenizer = AutoTokenizer.from_pretrained(name, add_prefix_space=True, **options)
+            model = AutoModel.from_pretrained(name, dtype=torch.float32, **options)
     except (OSError, ValueError) as error:
         raise FramesemError(
             f"The pretrained encoder {name} is not on this machine, and could not be downloaded "
@@ -53,6 +55,13 @@ def longest_input(tokenizer: Any, model: Any) -> int:
     return min(
         tokenizer.model_max_length, getattr(model.config, "max_position_embeddings", 514) - 2
     )
+
+
+def _is_downloaded(name: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    files = ("config.json", "model.safetensors", "tokenizer.json")
+    return all(isinstance(try_to_load_from_cache(name, each), str) for each in files)
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from typing import Any, Optional
 import numpy as np
 import torch
 from allennlp.common import FromParams
-from allennlp.common.checks import ConfigurationError
 
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.modules.hugging_face import fingerprint, load_encoder, longest_input
@@ -30,7 +29,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
     bfloat16_training : Much faster on a GPU or a recent processor, and much slower on others.
     dropout : On the tokens' vectors.
     int8_training, int8_parsing : Multiply by the frozen weights in 8-bit integers, on a processor
-        that does so fast. In training this needs adapters.
+        that does so fast. In training, only with adapters and without `bfloat16_training`.
     """
 
     def __init__(
@@ -43,11 +42,8 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         int8_parsing: bool = False,
     ) -> None:
         super().__init__()
-        if int8_training and (adapter_rank is None or bfloat16_training):
-            raise ConfigurationError(
-                "`int8_training` needs an `adapter_rank`, and excludes `bfloat16_training`."
-            )
-        self._int8_training, self._int8_parsing = int8_training, int8_parsing
+        self._int8_training = int8_training and adapter_rank is not None and not bfloat16_training
+        self._int8_parsing = int8_parsing
         self._in_int8 = False
         self._name = name
         self._bfloat16_training = bfloat16_training
@@ -88,13 +84,16 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         return self.dropout(self._encode(sentences))
 
     def prepare_for_parsing(self) -> None:
+        self.merge_adapters()
+        if self._int8_parsing and self.fingerprint.is_cpu:
+            self._move_to_int8()
+
+    def merge_adapters(self) -> None:
         """Adds each adapter to its layer's weights, after which it costs nothing."""
         for name, module in list(self.transformer.named_modules()):
             if getattr(module, "merged", None) is False:
                 module.merge()
                 self.transformer.set_submodule(name, module.base_layer)
-        if self._int8_parsing and self.fingerprint.is_cpu:
-            self._move_to_int8()
 
     def _move_to_int8(self) -> None:
         if not self._in_int8 and has_fast_int8():

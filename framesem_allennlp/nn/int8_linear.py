@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.lanes import CPU_FEATURES
 
 _LEVELS = 127
 _TINY = 1e-30  # The scale of a row of zeros
@@ -17,7 +18,7 @@ _TINY = 1e-30  # The scale of a row of zeros
 
 def has_fast_int8() -> bool:
     """Without this instruction set, torch multiplies integers in a plain loop."""
-    return bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    return "+avx512vnni" in CPU_FEATURES
 
 
 class Int8Matrix(NamedTuple):

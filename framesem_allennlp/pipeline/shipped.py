@@ -5,7 +5,8 @@ from pathlib import Path
 
 from framesem_allennlp.errors import ArchiveError
 
-SHIPPED = {"fast": Path(__file__).parent.parent / "pretrained" / "fast.tar.gz"}
+_FOLDER = Path(__file__).parent.parent / "pretrained"
+SHIPPED = {name: _FOLDER / f"{name}.tar.gz" for name in ("fast", "accurate")}
 
 
 def find_model(model: str | os.PathLike[str]) -> Path:

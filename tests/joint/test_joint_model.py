@@ -38,10 +38,10 @@ def texts(root):
 
 @contextmanager
 def counted_passes(model):
-    """The number of windows in each call of the transformer."""
+    """The number of word pieces in each call of the transformer."""
     passes = []
     with model.encoder.transformer.register_forward_hook(
-        lambda _, __, output: passes.append(len(output.last_hidden_state))
+        lambda _, __, output: passes.append(output.last_hidden_state.shape[:2].numel())
     ):
         yield passes
 
@@ -68,16 +68,21 @@ def test_all_three_heads_learn(run):
 
 
 def test_the_encoder_runs_once_however_many_targets_there_are(model):
+    parser = Parser(model)
+
     with counted_passes(model) as passes:
-        parse = Parser(model)({"tokens": list(TWO_CLAUSES)})
+        parser({"tokens": list(TWO_CLAUSES), "frames": [{"target": [[5, 11]]}]})
+        parse = parser({"tokens": list(TWO_CLAUSES)})
 
     assert [frame.frame for frame in parse.frames] == ["Giving", "Giving"]
-    assert passes == [1]
+    assert len(passes) == 2 and passes[0] == passes[1] <= 34
 
 
 def test_training_runs_the_encoder_once_for_each_batch(build, small_config):
     trainer = build(small_config("accurate", "scaffold: true"))
     batch = next(iter(trainer.data_loader))["sentences"]
+    # The first batch also finds the encoder's large channels.
+    trainer.model(batch)
 
     with counted_passes(trainer.model) as passes:
         trainer.model(batch)
@@ -102,7 +107,7 @@ def test_saved_and_merged_adapters_give_the_same_states(build, small_config):
 
     fresh.load_state_dict(trained.state_dict())
     for _ in range(2):
-        fresh.prepare_for_parsing()
+        fresh.merge_adapters()
 
     assert_close(fresh(sentences), trained(sentences), atol=1e-4, rtol=1e-4)
     assert not torch.allclose(untrained, trained(sentences), atol=1e-2)

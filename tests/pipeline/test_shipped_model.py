@@ -1,4 +1,4 @@
-"""The `fast` model on the kinds of input that break frame parsers."""
+"""The shipped models on the kinds of input that break frame parsers."""
 
 import csv
 import io
@@ -8,8 +8,15 @@ import shlex
 
 import pytest
 
+import framesem_allennlp
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.pipeline.shipped import SHIPPED
+
+
+@pytest.fixture(scope="module", params=list(SHIPPED))
+def parser(request):
+    """`accurate` downloads its encoder, the first time."""
+    return framesem_allennlp.load(request.param)
 
 
 def targets(parse):
@@ -31,9 +38,9 @@ def assert_slices_the_text(parse, text):
 
 
 @pytest.fixture
-def parse_file(fast, tmp_path, monkeypatch, capsys):
+def parse_file(parser, tmp_path, monkeypatch, capsys):
     """`framesem parse` on a file's bytes, with the model that is already loaded."""
-    monkeypatch.setattr("framesem_allennlp.load", lambda model, device: fast)
+    monkeypatch.setattr("framesem_allennlp.load", lambda model, device: parser)
 
     def run(name, content, *options, status=0):
         (tmp_path / name).write_bytes(content)
@@ -43,28 +50,29 @@ def parse_file(fast, tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_the_model_fits_the_package():
-    assert SHIPPED["fast"].stat().st_size <= 20_000_000
+@pytest.mark.parametrize(("name", "megabytes"), [("fast", 20), ("accurate", 25)])
+def test_the_model_fits_the_package(name, megabytes):
+    assert SHIPPED[name].stat().st_size <= megabytes * 1_000_000
 
 
-def test_a_verb_is_a_target_and_a_name_that_spells_one_is_not(fast):
-    found = targets(fast("Nora handed the ladder to Bob."))
+def test_a_verb_is_a_target_and_a_name_that_spells_one_is_not(parser):
+    found = targets(parser("Nora handed the ladder to Bob."))
 
     assert found["handed"].frame == "Giving" and "Bob" not in found
     roles = {argument.role: argument.text for argument in found["handed"].arguments}
     assert roles == {"Donor": "Nora", "Theme": "the ladder", "Recipient": "to Bob"}
 
 
-def test_repeated_words_have_their_own_offsets_and_a_phrasal_verb_is_one_target(fast):
-    found = targets(fast("The cook told the cook to give up."))
+def test_repeated_words_have_their_own_offsets_and_a_phrasal_verb_is_one_target(parser):
+    found = targets(parser("The cook told the cook to give up."))
 
     spans = {argument.role: argument.spans for argument in found["told"].arguments}
     assert (spans["Speaker"], spans["Addressee"]) == (((0, 8),), ((14, 22),))
     assert found["give up"].target == ((26, 33),) and "give" not in found
 
 
-def test_a_split_target_has_two_pieces(fast):
-    found = targets(fast("They gave the plan up."))
+def test_a_split_target_has_two_pieces(parser):
+    found = targets(parser("They gave the plan up."))
 
     assert found["gave up"].target == ((5, 9), (19, 21))
     assert found["gave up"].lexical_unit == "give up.v"
@@ -82,27 +90,27 @@ def test_a_split_target_has_two_pieces(fast):
         ("We queued to get tickets.", "get"),
     ],
 )
-def test_the_target_is_found_and_every_span_slices_the_text(fast, text, target):
-    parse = fast(text)
+def test_the_target_is_found_and_every_span_slices_the_text(parser, text, target):
+    parse = parser(text)
 
     assert_slices_the_text(parse, text)
     assert target in targets(parse)
 
 
-def test_trailing_space_and_the_batch_change_nothing(fast):
+def test_trailing_space_and_the_batch_change_nothing(parser):
     text = "They studied maps."
     longer = "The committee, which met in March, said that it would study the maps again."
 
-    parses = [fast(text + "\t"), *fast.pipe([text, longer, text + "\t"])]
+    parses = [parser(text + "\t"), *parser.pipe([text, longer, text + "\t"])]
 
     assert "studied" in targets(parses[0])
-    assert parses[0].frames == parses[1].frames == parses[3].frames == fast(text).frames
+    assert parses[0].frames == parses[1].frames == parses[3].frames == parser(text).frames
 
 
-def test_short_and_empty_texts_keep_their_places(fast):
+def test_short_and_empty_texts_keep_their_places(parser):
     texts = ["Hm.", "We left.", "", "We left.", "== * ==", "_", "7 .", "We ate."]
 
-    parses = list(fast.pipe(texts))
+    parses = list(parser.pipe(texts))
 
     for parse, text in zip(parses, texts, strict=True):
         assert_slices_the_text(parse, text)
@@ -111,28 +119,28 @@ def test_short_and_empty_texts_keep_their_places(fast):
     assert targets(parses[7])["ate"].frame == "Ingestion"
 
 
-def test_a_unit_outside_the_lexicon_gets_a_frame_and_a_mark(fast):
-    (frame,) = fast({"text": "He yeeted the ball.", "frames": [{"target": [[3, 9]]}]}).frames
+def test_a_unit_outside_the_lexicon_gets_a_frame_and_a_mark(parser):
+    (frame,) = parser({"text": "He yeeted the ball.", "frames": [{"target": [[3, 9]]}]}).frames
 
-    assert frame.frame in fast.lexicon.frames and frame.lexical_unit == "yeet.v"
+    assert frame.frame in parser.lexicon.frames and frame.lexical_unit == "yeet.v"
     assert frame.to_json()["outside_lexicon"] is True
-    assert not any(frame.outside_lexicon for frame in fast("He threw the ball.").frames)
+    assert not any(frame.outside_lexicon for frame in parser("He threw the ball.").frames)
 
 
-def test_a_document_is_split_into_sentences(fast):
+def test_a_document_is_split_into_sentences(parser):
     text = "Nora handed the ladder to Bob. " * 2000
 
-    parse = fast(text)
+    parse = parser(text)
 
     assert len(parse.sentences) == 2000
-    assert len(parse.frames) == 2000 * len(fast(text[:30]).frames) > 0
+    assert len(parse.frames) == 2000 * len(parser(text[:30]).frames) > 0
     assert_slices_the_text(parse, text)
 
 
-def test_a_very_long_sentence_is_parsed_to_its_end(fast):
+def test_a_very_long_sentence_is_parsed_to_its_end(parser):
     text = "We tested " + "xqz-vbn " * 300 + "and then we bought a car"
 
-    parse = fast(text)
+    parse = parser(text)
 
     assert len(parse.sentences) == 1
     assert_slices_the_text(parse, text)

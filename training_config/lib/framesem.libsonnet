@@ -39,6 +39,12 @@ local experiment = {
         per_batch: settings.exemplars_per_batch,
         epochs: settings.exemplar_epochs,
       },
+    }) + optional(settings.model_labelled != null, {
+      model_labelled: {
+        reader: $.helper_reader,
+        data_path: settings.model_labelled,
+        per_batch: settings.model_labelled_per_batch,
+      },
     }),
   },
   validation_data_loader: { type: 'framesem', batch_size: 4 },

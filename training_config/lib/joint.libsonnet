@@ -12,7 +12,7 @@ local defaults = (import 'settings.libsonnet').common {
   encoder: 'FacebookAI/roberta-base',
   adapter_rank: 32,
   bfloat16_training: false,
-  int8_training: settings.adapter_rank != null && !settings.bfloat16_training,
+  int8_training: true,
   int8_parsing: true,
   encoder_learning_rate: if settings.adapter_rank == null then 6e-5 else 5e-4,
 

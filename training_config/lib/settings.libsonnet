@@ -30,6 +30,8 @@ local common = {
   exemplars_per_batch: 0,
   exemplars_per_unit: null,
   exemplar_epochs: null,
+  model_labelled: null,
+  model_labelled_per_batch: self.batch_size,
 
   word_size: 60,
   word_min_count: 1,
