@@ -5,16 +5,19 @@ import json
 import re
 import subprocess
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
-import framesem_allennlp
-from framesem_allennlp.annotations import Record
+import framesem_allennlp.plugin
+from framesem_allennlp.annotations import Record, Sentence
 from framesem_allennlp.corpora.corpus import read_corpus
 from framesem_allennlp.pipeline.models import load_model
 from framesem_allennlp.pipeline.order import to_line
+from framesem_allennlp.pipeline.parser import Parser
 from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
 
 from support import PROGRAMS
@@ -25,60 +28,86 @@ CLIENTS = 32
 
 
 def measure_parsing(model: str, folder: Path, scale: float) -> dict[str, Any]:
-    texts = [" ".join(record.text.split()) for record in read_corpus("data/fndata-1.7@test")]
-    large = list(islice(cycle(texts), LARGE_LINES))
-    small = large[::10]
-
-    def parse(lines: list[str], *options: str) -> tuple[float, float]:
-        (folder / "input.txt").write_text("\n".join(lines), encoding="utf-8")
-        return run("framesem", "parse", folder / "input.txt", "--model", model, *options)
-
-    one = ("framesem", "parse", "--model", model, "--text", "Nora handed the ladder to Bob.")
-    start_up = min(run(*one)[0] for _ in range(3))
-    seconds, megabytes = parse(texts)
-    small_seconds, small_megabytes = parse(small)
-    large_seconds, large_megabytes = parse(large)
-    steady_rate = len(large) / (large_seconds - start_up)
+    records = list(read_corpus("data/fndata-1.7@test"))
+    texts = one_line_texts(records)
+    start_up = seconds_to_first_answer(model)
+    import_torch = min(run("python", "-c", "import torch")[0] for _ in range(3))
+    seconds, megabytes = parse(model, texts, folder / "input.txt")
+    tokenized = [json.dumps({"tokens": record.tokens}) for record in records]
+    seconds_from_tokens, _ = parse(model, tokenized, folder / "input.jsonl")
     return {
         "sentences_a_second": len(texts) / seconds,
         "sentences_a_second_scaled": len(texts) / seconds / scale,
+        "tokenized_sentences_a_second_scaled": len(texts) / seconds_from_tokens / scale,
         "peak_memory_mb": megabytes,
         "seconds_to_first_answer": start_up,
-        "seconds_to_import_torch": min(run("python", "-c", "import torch")[0] for _ in range(3)),
+        "times_import_torch": start_up / import_torch,
+        "ten_times_the_sentence": long_sentence_ratio(model, texts),
+        "share_of_time": share_of_time(model, texts[::4]),
+        "core_hours_for_100_million": 1e8 * (seconds - start_up) / len(texts) / 3600,
+    }
+
+
+def measure_at_scale(model: str, folder: Path) -> dict[str, Any]:
+    texts = one_line_texts(read_corpus("data/fndata-1.7@test"))
+    large = list(islice(cycle(texts), LARGE_LINES))
+    small, path = large[::10], folder / "input.txt"
+    start_up = seconds_to_first_answer(model)
+    # The small file comes both before and after the large one, since a machine's speed drifts.
+    before, (large_seconds, large_megabytes), after = (
+        parse(model, lines, path) for lines in (small, large, small)
+    )
+    small_seconds, small_megabytes = map(mean, zip(before, after, strict=True))
+    return {
         "ten_times_the_corpus": {
             "time": (large_seconds - start_up) / (small_seconds - start_up),
             "memory": large_megabytes / small_megabytes,
         },
-        "ten_times_the_sentence": long_sentence_ratio(model, texts),
-        "two_workers": large_seconds / parse(large, "--workers", "2")[0],
-        "server": serve(model, small, steady_rate),
-        "share_of_time": share_of_time(model, small),
-        "core_hours_for_100_million": 1e8 / steady_rate / 3600,
+        "two_workers": large_seconds / parse(model, large, path, "--workers", "2")[0],
+        "server": serve(model, small, len(large) / (large_seconds - start_up)),
     }
 
 
-def share_of_time(model: str, texts: list[str]) -> dict[str, float]:
-    """The steps of the pipeline, one after another. Tagging is part of the first stage."""
-    framesem_allennlp.load(model)("The kernels are loaded before the clock starts.")
-    stages = load_model(model).stages()
-    seconds, start = {}, time.perf_counter()
+def one_line_texts(records: Iterable[Record]) -> list[str]:
+    return [" ".join(record.text.split()) for record in records]
 
-    def lap(name: str) -> None:
+
+def parse(model: str, lines: list[str], path: Path, *options: str) -> tuple[float, float]:
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return run("framesem", "parse", path, "--model", model, *options)
+
+
+def seconds_to_first_answer(model: str) -> float:
+    command = ("framesem", "parse", "--model", model, "--text", "Nora handed the ladder to Bob.")
+    return min(run(*command)[0] for _ in range(3))
+
+
+def share_of_time(name: str, texts: list[str]) -> dict[str, float]:
+    """The steps of the pipeline, one after another. Tagging is part of the first stage."""
+    model = load_model(name)
+    Parser(model)("The kernels are loaded before the clock starts.")
+    seconds, start = Counter(), time.perf_counter()
+
+    def lap(step: str) -> None:
         nonlocal start
-        seconds[name], start = time.perf_counter() - start, time.perf_counter()
+        seconds[step] += time.perf_counter() - start
+        start = time.perf_counter()
+
+    def run_stages(sentences: list[Sentence]) -> list[Sentence]:
+        lap("encoder")
+        for step, stage in model.stages().items():
+            sentences = stage.annotate(sentences)
+            lap(step)
+        return sentences
 
     records = [segment(Record(text)) for text in texts]
     by_record = [to_sentences(record) for record in records]
-    sentences = [each for own in by_record for each in own]
     lap("tokens")
-    for name, stage in stages.items():
-        sentences = stage.annotate(sentences)
-        lap(name)
-    parsed = iter(sentences)
+    parsed = iter(model.run_stages(run_stages, [each for own in by_record for each in own]))
     for record, own in zip(records, by_record, strict=True):
         to_line(with_frames(record, list(islice(parsed, len(own)))))
     lap("output")
-    return {name: own / sum(seconds.values()) for name, own in seconds.items()}
+    return {step: own / seconds.total() for step, own in seconds.items()}
 
 
 def long_sentence_ratio(model: str, texts: list[str]) -> float:
@@ -92,7 +121,7 @@ def long_sentence_ratio(model: str, texts: list[str]) -> float:
         parser({"tokens": words[first : first + 500] * repeats})
         return time.perf_counter() - start
 
-    firsts = range(500, 2000, 500)
+    firsts = (500, 1000)
     short = sum(seconds(first, 1) for first in firsts)
     return sum(seconds(first, 10) for first in firsts) / short
 

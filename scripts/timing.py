@@ -2,9 +2,25 @@
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from support import PROGRAMS
+
+REFERENCE_GFLOPS = 104
+"""Of the machine on which the other parsers were timed."""
+
+
+def matrix_product_gflops(size: int = 2048) -> float:
+    import torch
+
+    matrix = torch.randn(size, size)
+    seconds = []
+    for _ in range(5):
+        start = time.perf_counter()
+        torch.mm(matrix, matrix)
+        seconds.append(time.perf_counter() - start)
+    return 2 * size**3 / min(seconds) / 1e9
 
 
 def run(program: str, *arguments: str | Path) -> tuple[float, float]:

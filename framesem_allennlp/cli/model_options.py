@@ -1,6 +1,10 @@
 """The options with which `parse`, `parse-folder` and `serve` choose a model and its machine."""
 
 import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from framesem_allennlp.pipeline.order import Order
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +21,14 @@ def add_keep_argument(parser: argparse.ArgumentParser) -> None:
         default="frames",
         help="how much of the input's own annotation to start from (default: frames)",
     )
+
+
+def order_of(arguments: argparse.Namespace, *, as_lines: bool = False) -> "Order":
+    """From --keep, --frames and --min-score."""
+    from framesem_allennlp.pipeline.order import Order
+
+    frames = tuple(arguments.frames or ()) or None
+    return Order(arguments.keep, frames, arguments.min_score, as_lines)
 
 
 def at_least_one(value: str) -> int:

@@ -12,7 +12,12 @@ from typing import TYPE_CHECKING, TextIO, cast
 import framesem_allennlp
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
-from framesem_allennlp.cli.model_options import add_keep_argument, add_model_arguments, at_least_one
+from framesem_allennlp.cli.model_options import (
+    add_keep_argument,
+    add_model_arguments,
+    at_least_one,
+    order_of,
+)
 from framesem_allennlp.cli.output import open_output
 from framesem_allennlp.cli.resuming import check_resumable, skip_finished
 from framesem_allennlp.errors import FramesemError
@@ -71,12 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     output_format = views.choose_format(arguments, FORMATS, "text" if on_terminal else "jsonl")
     if arguments.resume:
         check_resumable(arguments.output, output_format)
-    order = Order(
-        arguments.keep,
-        tuple(arguments.frames or ()) or None,
-        arguments.min_score,
-        as_lines=output_format == "jsonl",
-    )
+    order = order_of(arguments, as_lines=output_format == "jsonl")
     tally = Tally()
     with ExitStack() as stack:
         if arguments.text is not None:

@@ -5,7 +5,12 @@ import logging
 from pathlib import Path
 
 from framesem_allennlp.cli import views
-from framesem_allennlp.cli.model_options import add_keep_argument, add_model_arguments, at_least_one
+from framesem_allennlp.cli.model_options import (
+    add_keep_argument,
+    add_model_arguments,
+    at_least_one,
+    order_of,
+)
 from framesem_allennlp.errors import FramesemError, require_extra
 from framesem_allennlp.pipeline.shipped import SHIPPED, find_model
 
@@ -38,9 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     from framesem_allennlp.pipeline import cluster
     from framesem_allennlp.pipeline.folders import FolderJob
-    from framesem_allennlp.pipeline.order import Order
 
-    order = Order(arguments.keep, tuple(arguments.frames or ()) or None, arguments.min_score)
+    order = order_of(arguments)
     job = FolderJob(arguments.folder.resolve(), arguments.output.resolve(), order, arguments.column)
     # Actors on other machines start in another folder, and have their own copy of the package.
     model = arguments.model

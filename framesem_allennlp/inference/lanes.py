@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
 from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     lower_cast,
     models,
@@ -31,6 +31,9 @@ LANES = 16 if "+avx512f" in CPU_FEATURES else 8
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 _INTEGERS = ir.VectorType(_INDEX, LANES)
+
+# A call leaves out the first parameter, which numba's own annotation does not allow for.
+intrinsic: Callable[..., Any] = extending.intrinsic
 
 
 class _LanesType(types.Type):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.nn.functional import scaled_dot_product_attention
 
 _PACKED_ATTENTION = "framesem_packed"
 # Their layers know of positions only through `position_ids`, and mix tokens only in attention.
@@ -66,12 +67,10 @@ def _attend_within_windows(
     """
     sizes = [count * length for count, length in window_runs]
     by_run = (each.transpose(1, 2).squeeze(0).split(sizes) for each in (query, key, value))
-    attended = [
-        torch.nn.functional.scaled_dot_product_attention(
-            *(part.unflatten(0, run).transpose(1, 2) for part in parts), scale=scaling
-        )
-        .transpose(1, 2)
-        .flatten(0, 1)
-        for run, *parts in zip(window_runs, *by_run, strict=True)
-    ]
+    attended = []
+    for run, *parts in zip(window_runs, *by_run, strict=True):
+        # Shapes: (windows, heads, length, size)
+        queries, keys, values = (part.unflatten(0, run).transpose(1, 2) for part in parts)
+        mixed = scaled_dot_product_attention(queries, keys, values, scale=scaling)
+        attended.append(mixed.transpose(1, 2).flatten(0, 1))
     return torch.cat(attended).unsqueeze(0), None

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from framesem_allennlp.inference.backend import kernel
 from framesem_allennlp.inference.lanes import (
@@ -19,6 +18,7 @@ from framesem_allennlp.inference.lanes import (
     aligned_zeros,
     call_llvm,
     in_all_lanes,
+    intrinsic,
     load,
     store,
 )
