@@ -27,7 +27,7 @@ def sum_over_labels(scores: torch.Tensor) -> torch.Tensor:
 
 
 def best_over_labels(scores: torch.Tensor) -> torch.Tensor:
-    """(spans, labels) to (spans,), with no gradient."""
+    """(spans, labels) to (spans,), with no gradient. A NaN shows in the sum, and not here."""
     if not is_compiled_for(scores):
         return scores.detach().amax(dim=-1)
     return torch.from_numpy(_peaks(as_array(scores)))

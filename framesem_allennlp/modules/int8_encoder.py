@@ -20,10 +20,8 @@ def to_int8(transformer: torch.nn.Module, run_sample: Callable[[], object]) -> N
     converted: dict[torch.nn.Module, torch.nn.Module] = {}
 
     def convert(layer: Any, inputs: tuple[torch.Tensor]) -> None:
-        if isinstance(layer, torch.nn.Linear):
-            converted[layer] = Int8Linear(layer, inputs[0])
-        else:
-            converted[layer] = _Adapted(layer, Int8Linear(layer.base_layer, inputs[0]))
+        frozen = Int8Linear(getattr(layer, "base_layer", layer), inputs[0])
+        converted[layer] = frozen if getattr(layer, "merged", True) else _Adapted(layer, frozen)
 
     places = list(_linear_layers(transformer))
     hooks = [getattr(parent, name).register_forward_pre_hook(convert) for parent, name in places]

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from allennlp.common import FromParams
 
-from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.errors import ArchiveError, FramesemError
 from framesem_allennlp.modules.hugging_face import fingerprint, load_encoder, longest_input
 from framesem_allennlp.modules.int8_encoder import SAMPLE, to_int8
 from framesem_allennlp.modules.window_batches import encode_windows
@@ -44,7 +44,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         super().__init__()
         self._int8_training = int8_training and adapter_rank is not None and not bfloat16_training
         self._int8_parsing = int8_parsing
-        self._in_int8 = False
+        self._in_int8 = self._is_rounded_for_good = False
         self._name = name
         self._bfloat16_training = bfloat16_training
         self._tokenizer, self.transformer = load_encoder(name)
@@ -87,13 +87,13 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         self.merge_adapters()
         if self._int8_parsing and self.fingerprint.is_cpu:
             self._move_to_int8()
+            self._is_rounded_for_good = self._in_int8
 
     def merge_adapters(self) -> None:
         """Adds each adapter to its layer's weights, after which it costs nothing."""
-        for name, module in list(self.transformer.named_modules()):
+        for module in self.transformer.modules():
             if getattr(module, "merged", None) is False:
                 module.merge()
-                self.transformer.set_submodule(name, module.base_layer)
 
     def _move_to_int8(self) -> None:
         if not self._in_int8 and has_fast_int8():
@@ -146,6 +146,11 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
 def _leave_out_frozen(
     encoder: PretrainedEncoder, state: dict[str, Any], prefix: str, *_: object
 ) -> None:
+    if encoder._is_rounded_for_good:
+        raise FramesemError(
+            "A parser has rounded this encoder to 8 bits, so it cannot be saved. "
+            "Load the archive again, and save that model."
+        )
     for name in encoder._frozen:
         del state[prefix + name]
 

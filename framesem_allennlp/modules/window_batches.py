@@ -33,10 +33,11 @@ def _padded(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.T
 
 def _packed(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.Tensor:
     """As one long row. No padding is multiplied, and a window's result is the same in any batch."""
-    if transformer.config._attn_implementation != _PACKED_ATTENTION:
-        from transformers import AttentionInterface
+    from transformers import AttentionInterface
 
-        AttentionInterface.register(_PACKED_ATTENTION, _attend_within_windows)
+    # Every time: a model may have been pickled into a process that has not done so.
+    AttentionInterface.register(_PACKED_ATTENTION, _attend_within_windows)
+    if transformer.config._attn_implementation != _PACKED_ATTENTION:
         transformer.set_attn_implementation(_PACKED_ATTENTION)
     # RoBERTa counts positions from after the padding's id.
     first = getattr(transformer.embeddings, "padding_idx", -1) + 1

@@ -12,9 +12,9 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
-from framesem_allennlp.inference.label_sums import best_over_labels
 from framesem_allennlp.inference.lanes import (
     LANES,
+    add_lanes,
     aligned_zeros,
     at_least,
     if_greater,
@@ -98,7 +98,7 @@ def hopeful_spans(gradient: torch.Tensor) -> tuple[np.ndarray, np.float32]:
 
     Three spans in four have less than a hundred-thousandth of the batch's largest gradient.
     """
-    sizes = as_array(best_over_labels(gradient.abs()))
+    sizes = _sizes(as_array(gradient))
     least = _NEGLIGIBLE * sizes.max()
     return np.flatnonzero(~(sizes <= least)), least
 
@@ -120,6 +120,18 @@ class _CompiledScores(torch.autograd.Function):
         arrays = map(as_array, (*tensors, gradient, *gradients))
         _add_gradients(*hopeful_spans(gradient), *context.indices, *arrays)
         return None, *gradients
+
+
+@kernel
+def _sizes(gradient: np.ndarray) -> np.ndarray:
+    """Each span's sum of absolute values, in which a NaN shows."""
+    sizes = np.empty(len(gradient), dtype=np.float32)
+    for span in range(len(gradient)):
+        total = splat(0)
+        for k in range(0, gradient.shape[1], LANES):
+            total += at_least(load(gradient, span, k), 0 - load(gradient, span, k))
+        sizes[span] = add_lanes(total)
+    return sizes
 
 
 @kernel

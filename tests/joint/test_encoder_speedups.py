@@ -1,9 +1,12 @@
 """Packing, 8-bit integers and byte dropout against the plain ways that they stand in for."""
 
+import pickle
+
 import pytest
 import torch
 from torch.testing import assert_close
 
+from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.modules import hugging_face, pretrained_encoder
 from framesem_allennlp.modules.pretrained_encoder import PretrainedEncoder
 from framesem_allennlp.modules.window_batches import encode_windows
@@ -93,6 +96,8 @@ def test_an_encoder_in_int8_keeps_its_adapters(tiny_encoder, monkeypatch, use):
         assert_close(encoder.state_dict(), saved)
     else:
         encoder.prepare_for_parsing()
+        with pytest.raises(FramesemError, match="Load the archive again"):
+            encoder.state_dict()
 
     assert 0 < error(encoder.eval()(SENTENCES), exact) < 0.05 < error(untuned, exact)
 
@@ -105,6 +110,18 @@ def test_a_processor_without_fast_int8_parses_in_float32(tiny_encoder, monkeypat
     encoder.prepare_for_parsing()
 
     assert_close(encoder(SENTENCES), exact)
+    assert any("lora_" in name for name in encoder.state_dict())
+
+
+def test_an_encoder_works_in_a_process_that_it_was_pickled_into(tiny_encoder, monkeypatch):
+    from transformers import AttentionInterface
+
+    encoder = PretrainedEncoder(str(tiny_encoder()), 4, int8_parsing=True).eval()
+    encoder.prepare_for_parsing()
+    states = encoder(SENTENCES)
+    monkeypatch.delitem(AttentionInterface._global_mapping, "framesem_packed")
+
+    assert pickle.loads(pickle.dumps(encoder))(SENTENCES).equal(states)
 
 
 def test_byte_dropout_drops_its_share_at_every_place_and_keeps_the_mean():
