@@ -7,6 +7,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from framesem_allennlp.corpora.corpus import read_corpus
+from framesem_allennlp.corpora.records import record_from_json, write_records
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.training_data import read_sentences
 from framesem_allennlp.corpora.vectors import WordVectors
@@ -168,3 +170,20 @@ def test_a_broken_line_of_vectors_is_named(tmp_path, line):
 
     with pytest.raises(CorpusError, match=r"vectors.txt, line 2: expected a word and then 2"):
         WordVectors.from_text(tmp_path / "vectors.txt")
+
+
+@pytest.mark.parametrize("stage", ["targets", "frames", "arguments"])
+def test_fast_learns_from_model_labelled_sentences_but_never_from_dev(
+    build, small_config, tmp_path, stage
+):
+    dev = list(read_corpus(f"{RELEASE}@dev"))
+    taught = record_from_json(
+        {"text": "Zed handed it over.", "frames": [{"frame": "Giving", "target": [[4, 10]]}]}
+    )
+    with (tmp_path / "taught.jsonl").open("w", encoding="utf-8") as output:
+        write_records([*dev, taught], output)
+    path = json.dumps(str(tmp_path / "taught.jsonl"))
+    settings = f"model_labelled: {path}, model_labelled_per_batch: 3, exemplars_per_batch: 0"
+
+    for batch in build(small_config(f"fast/{stage}", settings)).data_loader:
+        assert [each.tokens[0] for each in batch["sentences"][-3:]] == ["Zed"] * 3

@@ -1,8 +1,9 @@
 (import '../baseline.jsonnet') + (import 'shippable.libsonnet') + {
   settings+: {
-    epochs: 14,
-    exemplar_epochs: 12,
-    exemplars_per_batch: 24,
+    epochs: 11,
+    exemplar_epochs: 9,
+    exemplars_per_batch: 16,
+    model_labelled_per_batch: 20,
     word_min_count: 6,
     token_size: 96,
     // There is three times the data, so it needs less holding back.
