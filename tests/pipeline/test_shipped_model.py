@@ -72,10 +72,10 @@ def test_repeated_words_have_their_own_offsets_and_a_phrasal_verb_is_one_target(
 
 
 def test_a_split_target_has_two_pieces(parser):
-    found = targets(parser("They gave the plan up."))
+    found = targets(parser("They blew the bridge up."))
 
-    assert found["gave up"].target == ((5, 9), (19, 21))
-    assert found["gave up"].lexical_unit == "give up.v"
+    assert found["blew up"].target == ((5, 9), (21, 23))
+    assert found["blew up"].lexical_unit == "blow up.v"
 
 
 @pytest.mark.parametrize(
