@@ -191,7 +191,7 @@ def test_the_line_limit(excess):
     assert "16 MB" in failure.error
 
 
-@pytest.mark.parametrize("content", [b"plain text", gzip.compress(b"a\n" * 99)[:-9]])
+@pytest.mark.parametrize("content", [b"plain text", gzip.compress(b"a\n" * 99, mtime=0)[:-9]])
 def test_a_damaged_archive_is_named(tmp_path, content):
     (tmp_path / "in.gz").write_bytes(content)
     with (
