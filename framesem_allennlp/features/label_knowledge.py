@@ -32,9 +32,9 @@ def lineages(
     lexicon: Lexicon, labels: list[Label], relation_types: Collection[str]
 ) -> list[dict[int, int]]:
     """For each label, the number of itself and of its nearest ancestors, with their distances."""
-    numbers = {label: number for number, label in enumerate(labels)}
     import networkx
 
+    numbers = {label: number for number, label in enumerate(labels)}
     graph = networkx.DiGraph()
     graph.add_nodes_from(numbers.values())
     for relation in lexicon.relations:

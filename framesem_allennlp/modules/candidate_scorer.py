@@ -11,6 +11,7 @@ from framesem_allennlp.annotations import positions
 from framesem_allennlp.features.target_index import Candidate
 from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.nn.linear import TallLinear
+from framesem_allennlp.nn.rows import take
 
 _FRAMES_PER_UNIT = 4
 _GAP_BINS = 4
@@ -80,8 +81,8 @@ class CandidateScorer(torch.nn.Module, FromParams):
             kept = torch.rand(len(units), 1, device=tokens.device) >= self._unit_dropout
             unit_vectors = unit_vectors * kept
         features = [
-            tokens.flatten(0, 1).index_select(0, tensor(first)),
-            tokens.flatten(0, 1).index_select(0, tensor(last)),
+            take(tokens.flatten(0, 1), first),
+            take(tokens.flatten(0, 1), last),
             unit_vectors,
             self.frames(tensor(self._frames_of[units])),
             self.suffixes(tensor(self._suffix_of[units])),

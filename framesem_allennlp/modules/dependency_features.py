@@ -9,11 +9,12 @@ from framesem_allennlp.annotations import ROOT
 from framesem_allennlp.dataset_readers.sentence_field import DEPENDENCY_LABELS
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.span_encoder import Encoding
-from framesem_allennlp.modules.syntax_features import SyntaxFeatures, look_up, pack_spans
+from framesem_allennlp.modules.syntax_features import SyntaxFeatures, pack_spans
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.linear import TallLinear
 from framesem_allennlp.nn.path_lstm import PathLstm
+from framesem_allennlp.nn.rows import take
 from framesem_allennlp.nn.segment_scorer import Lookup
 from framesem_allennlp.parsers.interface import DependencyParser
 from framesem_allennlp.syntax.dependency_features import MOVES, span_heads, token_paths
@@ -66,7 +67,7 @@ class DependencyFeatures(SyntaxFeatures):
             labels[row, : len(parse.heads)] = self.label_ids(parse.labels)
         words = torch.cat([vectors.flatten(0, 1), vectors.new_zeros(1, size)])
         heads = np.where(heads == ROOT, len(words) - 1, heads + np.arange(count)[:, None] * longest)
-        added = look_up(words, heads.ravel()), look_up(self.head_label.weight, labels.ravel())
+        added = take(words, heads.ravel()), take(self.head_label.weight, labels.ravel())
         return torch.cat([vectors, *(each.view(count, longest, -1) for each in added)], dim=-1)
 
     @overrides
@@ -80,8 +81,8 @@ class DependencyFeatures(SyntaxFeatures):
             before.append(np.where(paths.before < 0, -1, paths.before + offset))
             arcs.append(self.label_ids(parse.labels)[paths.arcs] * len(MOVES) + paths.moves)
         is_token = np.arange(encoding.tokens.size(1)) < layout.lengths[:, None]
-        tokens = look_up(encoding.tokens.flatten(0, 1), np.flatnonzero(is_token))
-        steps = self.step_token(tokens) + look_up(self.step_arc.weight, np.concatenate(arcs))
+        tokens = take(encoding.tokens.flatten(0, 1), np.flatnonzero(is_token))
+        steps = self.step_token(tokens) + take(self.step_arc.weight, np.concatenate(arcs))
         # Shape: (tokens, hidden_size)
         by_head = self.from_path(self.path_lstm(steps, np.concatenate(before)))
 

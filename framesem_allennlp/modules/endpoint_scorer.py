@@ -12,6 +12,7 @@ from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.endpoint_scores import SpanParts, score_endpoints
 from framesem_allennlp.nn.linear import TallLinear
+from framesem_allennlp.nn.rows import take
 
 _FARTHEST = 16  # Distances to the target beyond this share a vector.
 
@@ -67,7 +68,7 @@ class EndpointScorer(torch.nn.Module, FromParams):
         # Shape: (rows, token_size)
         target = self.from_target(states[numbers, rows.extents[:, 0]]) + self.from_frame(frames)
         # Shape: (rows, tokens, token_size)
-        inputs = self.from_token(states).index_select(0, tensor(numbers))
+        inputs = take(self.from_token(states), numbers)
         inputs = self.dropout(inputs + target.unsqueeze(1) + self.positions(tensor(_places(rows))))
         mask = tensor(np.arange(states.size(1)) < rows.lengths[:, None])
         tokens = self.dropout(inputs + self.lstm(inputs, mask))

@@ -23,7 +23,7 @@ def to_int8(transformer: torch.nn.Module, run_sample: Callable[[], object]) -> N
         frozen = Int8Linear(getattr(layer, "base_layer", layer), inputs[0])
         converted[layer] = frozen if getattr(layer, "merged", True) else _Adapted(layer, frozen)
 
-    places = list(_linear_layers(transformer))
+    places = _linear_layers(transformer)
     hooks = [getattr(parent, name).register_forward_pre_hook(convert) for parent, name in places]
     was_training = transformer.training
     transformer.eval()

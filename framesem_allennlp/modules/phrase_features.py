@@ -8,11 +8,12 @@ from overrides import overrides
 from framesem_allennlp.dataset_readers.sentence_field import PHRASE_LABELS
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.modules.span_encoder import Encoding
-from framesem_allennlp.modules.syntax_features import SyntaxFeatures, look_up, pack_spans
+from framesem_allennlp.modules.syntax_features import SyntaxFeatures, pack_spans
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.embeddings import small_embedding
 from framesem_allennlp.nn.linear import TallLinear
 from framesem_allennlp.nn.path_lstm import PathLstm
+from framesem_allennlp.nn.rows import take
 from framesem_allennlp.nn.segment_scorer import Lookup
 from framesem_allennlp.parsers.interface import PhraseParser
 from framesem_allennlp.syntax.dependency_features import MOVES
@@ -63,11 +64,11 @@ class PhraseFeatures(SyntaxFeatures):
 
         before, moves, labels, lcas = zip(*paths.numbers, strict=True)
         types = self.label_ids(labels)
-        steps = look_up(self.step.weight, types * len(MOVES) + np.array(moves))
+        steps = take(self.step.weight, types * len(MOVES) + np.array(moves))
         # Shapes: (paths, hidden_size)
         shared = self.from_path(self.path_lstm(steps, np.array(before)))
-        shared = shared + look_up(self.from_lca_type.weight, self.label_ids(lcas))
-        typed = shared + look_up(self.from_phrase_type.weight, types)
+        shared = shared + take(self.from_lca_type.weight, self.label_ids(lcas))
+        typed = shared + take(self.from_phrase_type.weight, types)
         # Shape: (paths, 2, hidden_size)
         table = torch.stack([shared, typed], dim=1) + self.from_is_phrase.weight
         return [Lookup(table.flatten(0, 1), pack_spans(ids, layout))]

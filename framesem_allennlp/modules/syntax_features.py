@@ -63,7 +63,3 @@ def pack_spans(by_row: Sequence[np.ndarray], layout: SpanLayout) -> np.ndarray:
     """Each row's (max_width, tokens), by width and start, to (spans,)."""
     columns = (layout.lengths.cumsum() - layout.lengths)[layout.rows] + layout.starts
     return np.concatenate(by_row, axis=1)[layout.widths - 1, columns]
-
-
-def look_up(table: torch.Tensor, ids: np.ndarray) -> torch.Tensor:
-    return table.index_select(0, torch.from_numpy(ids).to(table.device, torch.int64))

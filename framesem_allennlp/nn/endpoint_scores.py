@@ -3,12 +3,12 @@
 As in `segment_scorer`, the compiled twin builds no tensor of (spans, size).
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.backend import is_compiled_for, kernel
 from framesem_allennlp.inference.lanes import (
     LANES,
     aligned_zeros,
@@ -20,7 +20,7 @@ from framesem_allennlp.inference.lanes import (
 from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
 from framesem_allennlp.nn.rows import add_to_rows, take
-from framesem_allennlp.nn.segment_scorer import hopeful_spans
+from framesem_allennlp.nn.segment_scorer import mask_absent_labels, run_score_kernels
 
 _BLOCK_SPANS = 24
 
@@ -53,34 +53,14 @@ def plain_score_endpoints(
 ) -> torch.Tensor:
     by_row = spans.vectors().split(np.diff(layout.row_offsets).tolist())
     scores = torch.cat([own @ role.T for own, role in zip(by_row, roles, strict=True)])
-    absent = np.arange(roles.size(1)) >= label_counts[layout.rows, None]
-    return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+    return mask_absent_labels(scores, layout, label_counts)
 
 
 def compiled_score_endpoints(
     spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
 ) -> torch.Tensor:
-    return _CompiledScores.apply((layout.row_offsets, label_counts, spans.ids), spans.table, roles)
-
-
-class _CompiledScores(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        context: Any, indices: tuple[np.ndarray, ...], table: torch.Tensor, roles: torch.Tensor
-    ) -> torch.Tensor:
-        scores = roles.new_full((len(indices[2]), roles.size(1)), MASKED)
-        context.save_for_backward(table, roles)
-        context.indices = indices
-        _score(*indices, *map(as_array, (table, roles, scores)))
-        return scores
-
-    @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        tensors = context.saved_tensors
-        gradients = [each.new_zeros(each.shape) for each in tensors]
-        arrays = map(as_array, (*tensors, gradient, *gradients))
-        _add_gradients(hopeful_spans(gradient)[0], *context.indices, *arrays)
-        return None, *gradients
+    shape, indices = (layout.size, roles.size(1)), (layout.row_offsets, label_counts, spans.ids)
+    return run_score_kernels(_score, _add_gradients, shape, indices, (spans.table, roles))
 
 
 @kernel
@@ -114,6 +94,7 @@ def _score(
 @kernel
 def _add_gradients(
     active: np.ndarray,
+    _least: np.float32,
     row_offsets: np.ndarray,
     label_counts: np.ndarray,
     ids: np.ndarray,

@@ -9,7 +9,7 @@ from framesem_allennlp.inference.lanes import LANES, load, store
 
 def take(vectors: torch.Tensor, places: np.ndarray) -> torch.Tensor:
     """`vectors[places]`, with a much faster backward pass."""
-    return vectors.index_select(0, torch.from_numpy(places).to(vectors.device))
+    return vectors.index_select(0, torch.from_numpy(places).to(vectors.device, torch.int64))
 
 
 @kernel

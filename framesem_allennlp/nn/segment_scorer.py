@@ -5,7 +5,7 @@ once. The compiled twin works through the spans in blocks that stay in the cache
 (spans, hidden) tensor, let alone one of (spans, labels, hidden).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,8 +73,7 @@ def plain_score_segments(
     for table, ids in spans.lookups:
         hidden = hidden + table[ids]
     scores = (hidden.unsqueeze(1) + labels[layout.rows]).relu() @ weights
-    absent = np.arange(labels.size(1)) >= label_counts[layout.rows, None]
-    return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+    return mask_absent_labels(scores, layout, label_counts)
 
 
 def compiled_score_segments(
@@ -90,7 +89,33 @@ def compiled_score_segments(
         ids[:, column] = lookup.ids + sum(map(len, tables))
         tables.append(lookup.table)
     tensors = (spans.vectors, spans.projection.T.contiguous(), torch.cat(tables), labels, weights)
-    return _CompiledScores.apply((layout.row_offsets, label_counts, ids), *tensors)
+    indices = layout.row_offsets, label_counts, ids
+    return run_score_kernels(
+        _score, _add_gradients, (layout.size, labels.size(1)), indices, tensors
+    )
+
+
+def mask_absent_labels(
+    scores: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
+) -> torch.Tensor:
+    """(spans, labels), with MASKED past each row's own count."""
+    absent = np.arange(scores.size(1)) >= label_counts[layout.rows, None]
+    return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+
+
+def run_score_kernels(
+    score: Callable[..., None],
+    add_gradients: Callable[..., None],
+    shape: tuple[int, int],
+    indices: Sequence[np.ndarray],
+    tensors: Sequence[torch.Tensor],
+) -> torch.Tensor:
+    """Scores of the shape (spans, labels), from a pair of kernels. Those left unset are MASKED.
+
+    `score` takes the indices, the tensors and the scores. `add_gradients` takes the two results of
+    `hopeful_spans`, the indices, the tensors, the scores' gradient and those of the tensors.
+    """
+    return _CompiledScores.apply(score, add_gradients, shape, indices, *tensors)
 
 
 def hopeful_spans(gradient: torch.Tensor) -> tuple[np.ndarray, np.float32]:
@@ -105,12 +130,18 @@ def hopeful_spans(gradient: torch.Tensor) -> tuple[np.ndarray, np.float32]:
 
 class _CompiledScores(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, indices: tuple[np.ndarray, ...], *tensors: torch.Tensor) -> Any:
-        ids, labels = indices[2], tensors[3]
-        scores = labels.new_full((len(ids), labels.size(1)), MASKED)
+    def forward(
+        context: Any,
+        score: Callable[..., None],
+        add_gradients: Callable[..., None],
+        shape: tuple[int, int],
+        indices: Sequence[np.ndarray],
+        *tensors: torch.Tensor,
+    ) -> torch.Tensor:
+        scores = tensors[0].new_full(shape, MASKED)
         context.save_for_backward(*tensors)
-        context.indices = indices
-        _score(*indices, *map(as_array, (*tensors, scores)))
+        context.add_gradients, context.indices = add_gradients, indices
+        score(*indices, *map(as_array, (*tensors, scores)))
         return scores
 
     @staticmethod
@@ -118,8 +149,8 @@ class _CompiledScores(torch.autograd.Function):
         tensors = context.saved_tensors
         gradients = [each.new_zeros(each.shape) for each in tensors]
         arrays = map(as_array, (*tensors, gradient, *gradients))
-        _add_gradients(*hopeful_spans(gradient), *context.indices, *arrays)
-        return None, *gradients
+        context.add_gradients(*hopeful_spans(gradient), *context.indices, *arrays)
+        return None, None, None, None, *gradients
 
 
 @kernel
