@@ -57,7 +57,11 @@ def test_parquet_keeps_its_columns_and_rows(job, parser):
     [
         ("a.parquet", b"text\nWe left.", "Cannot read .*a.parquet as Parquet"),
         ("a.parquet", pa.table({"body": [NORA]}), "It has: body"),
-        ("a.jsonl.gz", gzip.compress(lines(20).encode(), mtime=0)[:-30], "Cannot read .*a.jsonl.gz"),
+        (
+            "a.jsonl.gz",
+            gzip.compress(lines(20).encode(), mtime=0)[:-30],
+            "Cannot read .*a.jsonl.gz",
+        ),
         ("a.jsonl", lines(1).encode("utf-16"), "UTF-16"),
     ],
     ids=["not-parquet", "no-column", "cut-short", "utf-16"],
