@@ -21,7 +21,7 @@ HEADER_SEARCH_LINES = 50
 # Keys that mean something in a record. A column of such a name is kept under another.
 _RECORD_KEYS = (
     *("text", "sentence", "sentences", "tokens", "token_spans", "pos_tags", "frames"),
-    *("line", "error"),
+    *("dependencies", "phrases", "line", "error"),
 )
 _DELIMITERS = ",;\t|"
 # In a table of one column, a comma is part of the text.

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from framesem_allennlp.annotations import Failure, Record
+from framesem_allennlp.corpora import records
 from framesem_allennlp.corpora.tables import Table
 from framesem_allennlp.errors import CorpusError
 
@@ -78,6 +79,13 @@ def test_columns_named_like_our_keys_or_twice_are_all_kept():
         "input_text": "6",
         "input_error": "7",
     }
+
+
+@pytest.mark.parametrize("key", sorted(records._RECORD_KEYS))
+def test_no_column_is_taken_for_a_key_of_the_record(key):
+    assert read(f"body,{key}\nHm.,x\n", column="body") == [
+        Record("Hm.", extra={f"input_{key}": "x"})
+    ]
 
 
 def test_a_missing_column_lists_the_header():
