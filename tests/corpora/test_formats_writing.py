@@ -89,6 +89,12 @@ def test_conll(convert):
     assert "no place for these keys: id, score." in err
 
 
+def test_parses_that_are_dropped_are_named(convert):
+    parses = {"dependencies": {"heads": [-1], "labels": ["ROOT"]}, "phrases": ["(VP (VB Go))"]}
+    _, err = convert([annotated("Go") | parses], "conll")
+    assert "no place for these keys: dependencies, phrases." in err
+
+
 def test_frame_elements(convert):
     convert([PARSE], "semafor", "-o", "a.frame.elements")
     assert Path("a.tokenized").read_text() == "Hm .\nAda gave it up .\n"

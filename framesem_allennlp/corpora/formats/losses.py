@@ -59,7 +59,10 @@ class Losses:
 
     def note_keys(self, record: Record, *, held: Collection[str]) -> None:
         """Notes the record's optional keys, but for those that the format has a place for."""
-        found = [*record.extra, *_given(pos_tags=record.pos_tags)]
+        found = [*record.extra]
+        found += _given(
+            pos_tags=record.pos_tags, dependencies=record.dependencies, phrases=record.phrases
+        )
         for frame in record.frames or ():
             found += frame.extra
             found += _given(
