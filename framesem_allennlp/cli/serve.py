@@ -4,12 +4,12 @@ import argparse
 import logging
 import socket
 from contextlib import closing
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from framesem_allennlp.annotations import Record
 from framesem_allennlp.cli.model_options import add_model_arguments, at_least_one
 from framesem_allennlp.errors import FramesemError, require_extra
-from framesem_allennlp.lexicon import Lexicon
 
 if TYPE_CHECKING:
     from framesem_allennlp.pipeline.parser import Parser
@@ -52,7 +52,9 @@ def run(arguments: argparse.Namespace) -> int:
         _listen(arguments.host, arguments.port) as listener,
         closing(WorkerPool(arguments.workers, arguments.model, arguments.device)) as pool,
     ):
-        app = make_app(pool.workers, pool.call_each(_warm_up)[0], arguments.queue)
+        pool.call_each(_warm_up)
+        lexicon = pool.workers[0].call(attrgetter("lexicon"))
+        app = make_app(pool.workers, lexicon, arguments.queue)
         host, port = listener.getsockname()[:2]
         logger.info("Serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
@@ -75,7 +77,6 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _warm_up(parser: "Parser") -> Lexicon:
+def _warm_up(parser: "Parser") -> None:
     """The first parse loads the tokenizer and the kernels. No request should wait for that."""
     list(parser.annotate([Record("Nora handed the ladder to Bob.")]))
-    return parser.lexicon
