@@ -4,9 +4,8 @@ import io
 import logging
 import os
 import re
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -22,9 +21,10 @@ from framesem_allennlp.corpora.corpus import (
 )
 from framesem_allennlp.corpora.json_values import parse_json
 from framesem_allennlp.corpora.lines import (
+    STANDARD_INPUT,
     format_suffix,
     naming_read_errors,
-    open_input,
+    open_file_or_pipe,
     read_lines,
 )
 from framesem_allennlp.corpora.records import read_records, record_from_line, record_or_failure
@@ -32,8 +32,6 @@ from framesem_allennlp.corpora.tables import Table
 from framesem_allennlp.errors import CorpusError, FramesemError
 
 logger = logging.getLogger(__name__)
-
-STANDARD_INPUT = "-"
 
 _FORMATS = {
     **dict.fromkeys(JSONL_SUFFIXES, "jsonl"),
@@ -123,21 +121,32 @@ def open_annotated(spec: str) -> Iterator[Source]:
         yield Source(spec, read_corpus(spec), corpus_paths(spec))
         return
     with open_text_file(str(path)) as (stream, name):
-        yield Source(name, started(_read_parses(stream, name)), [path], stream=stream)
+        yield Source(name, _sound_parses(stream, name), [path], stream=stream)
 
 
 @contextmanager
 def open_text_file(spec: str) -> Iterator[tuple[BinaryIO, str]]:
     """The stream and its name for messages. A file that is not text at all is refused."""
-    piped = spec == STANDARD_INPUT
-    name = "standard input" if piped else spec
-    if piped and sys.stdin is None:
-        raise CorpusError("Standard input is closed. Name a file.")
-    with nullcontext(sys.stdin.buffer) if piped else open_input(Path(spec)) as stream:
+    with open_file_or_pipe(spec) as (stream, name):
         if not stream.isatty():
             with naming_read_errors(name):
                 _refuse_binary(cast(io.BufferedReader, stream).peek(256)[:256], name)
         yield stream, name
+
+
+def read_parses(
+    stream: BinaryIO, name: str, on_damage: Callable[[Failure], None]
+) -> Iterator[Record | Failure]:
+    """The parses and the error records that `parse` wrote. Any other line goes to `on_damage`."""
+    for number, line in read_lines(stream, name):
+        if isinstance(line, Failure):
+            on_damage(line)
+        elif line.strip():
+            item = record_from_line(line, number)
+            if isinstance(item, Record) or _states_error(line, item.error):
+                yield item
+            else:
+                on_damage(replace(item, line=number))
 
 
 def is_corpus(spec: str) -> bool:
@@ -161,19 +170,14 @@ def _refuse_binary(head: bytes, name: str) -> None:
         raise CorpusError(f"{name} is UTF-16 text or a binary file. Save it as UTF-8 text.")
 
 
-def _read_parses(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
-    is_empty = True
-    for number, line in read_lines(stream, name):
-        if isinstance(line, Failure):
-            raise CorpusError(f"{name}, line {number}: {line.error}")
-        if line.strip():
-            item = record_from_line(line, number)
-            if isinstance(item, Failure) and not _states_error(line, item.error):
-                raise CorpusError(f"{name}, line {number}: {item.error}")
-            is_empty = False
-            yield item
-    if is_empty:
+def _sound_parses(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
+    def refuse(damage: Failure) -> None:
+        raise CorpusError(f"{name}, line {damage.line}: {damage.error}")
+
+    items = read_parses(stream, name, refuse)
+    if (first := next(items, None)) is None:
         raise CorpusError(f"{name} holds no records.")
+    return chain([first], items)
 
 
 def _states_error(line: str, error: str) -> bool:

@@ -1,12 +1,11 @@
 """Count the frames in parses, and the commonest fillers of their roles."""
 
 import argparse
-import json
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
@@ -65,7 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
             source = stack.enter_context(sources.open_source(spec))
         else:
             stream, name = stack.enter_context(sources.open_text_file(spec))
-            source = sources.Source(name, survey.read(stream, name), [Path(spec)], stream=stream)
+            parses = sources.read_parses(stream, name, survey.note_unreadable)
+            source = sources.Source(name, parses, [Path(spec)], stream=stream)
         if source.typed:
             raise FramesemError(f"Name a file of parses: {_HOW}")
         output = stack.enter_context(open_output(arguments.output, source.paths))
@@ -118,20 +118,9 @@ class _Survey:
         self.unreadable = self._parsed = self._unparsed = 0
         self._frames: set[str] = set()
 
-    def read(self, stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
-        """Error records that `parse` wrote are passed on. Damaged lines are held back."""
-        from framesem_allennlp.corpora.lines import read_lines
-        from framesem_allennlp.corpora.records import record_from_line
-
-        for number, line in read_lines(stream, name):
-            if isinstance(line, str) and not line.strip():
-                continue
-            item = record_from_line(line, number) if isinstance(line, str) else line
-            if isinstance(item, Record) or (isinstance(line, str) and _states(line, item.error)):
-                yield item
-            else:
-                self.unreadable += 1
-                self.first_unreadable = self.first_unreadable or item
+    def note_unreadable(self, line: Failure) -> None:
+        self.unreadable += 1
+        self.first_unreadable = self.first_unreadable or line
 
     def watch(self, items: Iterable[Record | Failure]) -> Iterator[Record | Failure]:
         for item in items:
@@ -154,15 +143,6 @@ class _Survey:
             if frame not in self._frames:
                 nearest = suggest(frame, self._frames)
                 logger.warning("The frame %r is not in %s.%s", frame, name, nearest)
-
-
-def _states(line: str, error: str) -> bool:
-    """Whether the line is itself the record of this error."""
-    try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return False
-    return isinstance(value, dict) and value.get("error") == error
 
 
 def _count(value: str) -> int:

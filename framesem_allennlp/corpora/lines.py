@@ -2,9 +2,10 @@
 
 import codecs
 import gzip
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -13,6 +14,7 @@ from framesem_allennlp.annotations import Failure
 from framesem_allennlp.errors import CorpusError
 
 MAX_LINE_BYTES = 16 * 2**20
+STANDARD_INPUT = "-"
 
 _TOO_LONG = "The line is longer than 16 MB. Split it into several, each ended by a line feed."
 
@@ -31,6 +33,16 @@ def open_input(path: str | Path) -> Iterator[BinaryIO]:
         raise CorpusError(f"Cannot read {path}: {error.strerror}.") from None
     with stream:
         yield cast(BinaryIO, stream)
+
+
+@contextmanager
+def open_file_or_pipe(spec: str) -> Iterator[tuple[BinaryIO, str]]:
+    """Like `open_input`, but `-` is standard input. Also gives the name to use in messages."""
+    piped = spec == STANDARD_INPUT
+    if piped and sys.stdin is None:
+        raise CorpusError("Standard input is closed. Name a file.")
+    with nullcontext(sys.stdin.buffer) if piped else open_input(spec) as stream:
+        yield stream, "standard input" if piped else spec
 
 
 def format_suffix(path: Path) -> str:
@@ -54,6 +66,15 @@ def read_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str | Failure
     """
     for number, line in enumerate(_byte_lines(stream, name), start=1):
         yield number, Failure(_TOO_LONG, number) if line is None else _decoded(line, number)
+
+
+def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+    """The lines of a file in which one that cannot be read is an error."""
+    with open_input(path) as stream:
+        for number, line in read_lines(stream, str(path)):
+            if isinstance(line, Failure):
+                raise CorpusError(f"{path}, line {number}: {line.error}")
+            yield number, line
 
 
 def read_text(path: Path) -> str:

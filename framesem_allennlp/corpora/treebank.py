@@ -7,8 +7,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from framesem_allennlp.annotations import Failure, Phrase, Sentence
-from framesem_allennlp.corpora.lines import format_suffix, open_input, read_lines
+from framesem_allennlp.annotations import Phrase, Sentence
+from framesem_allennlp.corpora.lines import format_suffix, numbered_lines
 from framesem_allennlp.corpora.penn import penn_tag, unescape
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.errors import CorpusError, RecordError
@@ -114,25 +114,22 @@ def _blocks(path: Path, report: Report) -> Iterator[tuple[int, str]]:
     block: list[str] = []
     first = depth = 0
     margin: int | None = None
-    with open_input(path) as stream:
-        for number, line in read_lines(stream, str(path)):
-            if isinstance(line, Failure):
-                raise CorpusError(f"{path}, line {number}: {line.error}")
-            content = line.lstrip()
-            indent = len(line) - len(content)
-            opens = content.startswith("(")
-            if opens and (margin is None or indent < margin):
-                margin = indent
-            if depth <= 0 and content and not content.startswith(("(", ")")):
-                report.skip("lines of text between trees")
-                continue
-            if block and ((opens and indent == margin) or (depth <= 0 and not content)):
-                yield first, "\n".join(block)
-                block, depth = [], 0
-            if content:
-                first = first if block else number
-                block.append(content)
-                depth += content.count("(") - content.count(")")
+    for number, line in numbered_lines(path):
+        content = line.lstrip()
+        indent = len(line) - len(content)
+        opens = content.startswith("(")
+        if opens and (margin is None or indent < margin):
+            margin = indent
+        if depth <= 0 and content and not content.startswith(("(", ")")):
+            report.skip("lines of text between trees")
+            continue
+        if block and ((opens and indent == margin) or (depth <= 0 and not content)):
+            yield first, "\n".join(block)
+            block, depth = [], 0
+        if content:
+            first = first if block else number
+            block.append(content)
+            depth += content.count("(") - content.count(")")
     if block:
         yield first, "\n".join(block)
 

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from framesem_allennlp.annotations import Failure
-from framesem_allennlp.corpora.lines import open_input, read_lines
+from framesem_allennlp.corpora.lines import numbered_lines
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.text.normalization import normalize_token
 
@@ -35,17 +34,14 @@ class WordVectors:
         """
         vectors: dict[str, np.ndarray] = {}
         size = 0
-        with open_input(path) as stream:
-            for number, line in islice(read_lines(stream, str(path)), max_words):
-                if isinstance(line, Failure):
-                    raise CorpusError(f"{path}, line {number}: {line.error}")
-                fields = line.rstrip().replace("\t", " ").split(" ")
-                is_header = number == 1 and len(fields) == 2 and all(map(str.isdigit, fields))
-                if is_header or not line.strip():
-                    continue
-                size = size or len(fields) - 1
-                word, vector = _parse(fields, size, f"{path}, line {number}")
-                vectors.setdefault(normalize_token(word).lower(), vector)
+        for number, line in islice(numbered_lines(path), max_words):
+            fields = line.rstrip().replace("\t", " ").split(" ")
+            is_header = number == 1 and len(fields) == 2 and all(map(str.isdigit, fields))
+            if is_header or not line.strip():
+                continue
+            size = size or len(fields) - 1
+            word, vector = _parse(fields, size, f"{path}, line {number}")
+            vectors.setdefault(normalize_token(word).lower(), vector)
         if not vectors:
             raise CorpusError(f"{path} holds no word vectors.")
         return cls.of(vectors)

@@ -1,9 +1,7 @@
 """`allennlp predict`: a record in, its parse out."""
 
 import logging
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Any
 
 from allennlp.common import JsonDict
@@ -12,7 +10,7 @@ from allennlp.predictors import Predictor
 from overrides import overrides
 
 from framesem_allennlp.annotations import Failure, Record
-from framesem_allennlp.corpora.lines import open_input
+from framesem_allennlp.corpora.lines import open_file_or_pipe
 from framesem_allennlp.corpora.records import read_records, record_or_failure
 from framesem_allennlp.display.controls import harmless_lines
 from framesem_allennlp.models.archived_model import ArchivedModel
@@ -41,8 +39,8 @@ class RecordPredictor(Predictor):
 
     def load_file(self, path: str) -> Iterator[JsonDict]:
         """Takes the place of `load_line`, which sees neither bad bytes nor line numbers."""
-        with nullcontext(sys.stdin.buffer) if path == "-" else open_input(path) as stream:
-            yield from map(_ReadLine, read_records(stream, path))
+        with open_file_or_pipe(path) as (stream, name):
+            yield from map(_ReadLine, read_records(stream, name))
 
     @overrides
     def predict_json(self, inputs: JsonDict) -> JsonDict:

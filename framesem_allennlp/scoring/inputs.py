@@ -1,6 +1,5 @@
 """Opens what `score` and `compare` read: a gold corpus, files of predictions and a lexicon."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from framesem_allennlp.corpora.corpus import read_corpus, split_spec
 from framesem_allennlp.corpora.lexicon_files import read_lexicon
-from framesem_allennlp.corpora.lines import open_input
+from framesem_allennlp.corpora.lines import open_file_or_pipe
 from framesem_allennlp.corpora.records import read_records
 from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.lexicon import Lexicon
@@ -43,10 +42,7 @@ class Inputs:
         with ExitStack() as stack:
             predictions = []
             for path in self._predictions:
-                if path == "-":
-                    name, stream = "standard input", sys.stdin.buffer
-                else:
-                    name, stream = path, stack.enter_context(open_input(path))
+                stream, name = stack.enter_context(open_file_or_pipe(path))
                 predictions.append(Source(name, read_records(stream, name), names()))
             yield from pair_sentences(
                 Source(self._gold, read_corpus(self._gold), names()), predictions

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from framesem_allennlp.annotations import Dependencies, Failure, Sentence
-from framesem_allennlp.corpora.lines import open_input, read_lines
+from framesem_allennlp.annotations import Dependencies, Sentence
+from framesem_allennlp.corpora.lines import numbered_lines
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.syntax.dependency_tree import find_cycle
 
@@ -29,23 +29,20 @@ def read_conllu(path: str | Path) -> Iterator[Sentence]:
 
 def _blocks(path: str | Path) -> Iterator[list[_Row]]:
     rows: list[_Row] = []
-    with open_input(path) as stream:
-        for number, line in read_lines(stream, str(path)):
-            if isinstance(line, Failure):
-                raise CorpusError(f"{path}, line {number}: {line.error}")
-            line = line.strip()
-            if line and not line.startswith("#"):
-                columns = [column.strip() for column in line.split("\t")]
-                if len(columns) != _COLUMNS:
-                    raise CorpusError(
-                        f"{path}, line {number}: CoNLL-U has {_COLUMNS} columns with tabs between "
-                        f"them, and this line has {len(columns)}. Write _ in an empty one."
-                    )
-                if not _NOT_A_TOKEN.fullmatch(columns[_ID]):
-                    rows.append((number, columns))
-            elif rows and not line:
-                yield rows
-                rows = []
+    for number, line in numbered_lines(path):
+        line = line.strip()
+        if line and not line.startswith("#"):
+            columns = [column.strip() for column in line.split("\t")]
+            if len(columns) != _COLUMNS:
+                raise CorpusError(
+                    f"{path}, line {number}: CoNLL-U has {_COLUMNS} columns with tabs between "
+                    f"them, and this line has {len(columns)}. Write _ in an empty one."
+                )
+            if not _NOT_A_TOKEN.fullmatch(columns[_ID]):
+                rows.append((number, columns))
+        elif rows and not line:
+            yield rows
+            rows = []
     if rows:
         yield rows
 

@@ -67,6 +67,11 @@ def test_predictions_from_standard_input_as_windows_saves_them(run, monkeypatch)
     assert run("score", "gold.jsonl", "-").out == run(*SCORE).out
 
 
+def test_a_closed_standard_input_is_one_message(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert "Standard input is closed" in run("score", "gold.jsonl", "-", status=2).err
+
+
 def test_a_document_is_scored_by_the_golds_sentences(run):
     text = "Ann walked. Bob ate. Cy flew."
     first = frame("Walking", [4, 10], Walker=[0, 3])

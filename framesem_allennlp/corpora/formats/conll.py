@@ -19,12 +19,12 @@ from framesem_allennlp.corpora.formats.losses import Losses
 from framesem_allennlp.corpora.formats.words import (
     arguments_of,
     fault,
-    numbered_lines,
     record_of,
     sentences_of,
     whole_number,
     without_bytes_literals,
 )
+from framesem_allennlp.corpora.lines import numbered_lines
 from framesem_allennlp.corpora.penn import TAGS, penn_tag
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.errors import CorpusError, RecordError

@@ -17,22 +17,12 @@ from framesem_allennlp.annotations import (
     covered_text,
 )
 from framesem_allennlp.corpora.formats.losses import Losses
-from framesem_allennlp.corpora.lines import open_input, read_lines
 from framesem_allennlp.errors import CorpusError, RecordError
 from framesem_allennlp.text.alignment import segment, to_sentences
 from framesem_allennlp.text.layout import Layout
 
 _NUMBER = re.compile(r"[0-9]{1,12}")
 _BYTES_LITERAL = re.compile(r"""b(['"])(?:(?!\1)[ -\[\]-~]|\\['\\]|\\x[0-9a-f]{2})+\1""")
-
-
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a file, any one of which must be readable."""
-    with open_input(path) as stream:
-        for number, line in read_lines(stream, str(path)):
-            if isinstance(line, Failure):
-                raise fault(path, number, line.error)
-            yield number, line
 
 
 def fault(path: Path, line: int, reason: object) -> CorpusError:
