@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 from framesem_allennlp.cli.output import open_output
@@ -68,8 +69,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _break_down(arguments: argparse.Namespace) -> int:
-    from contextlib import ExitStack
-
     from framesem_allennlp.scoring.breakdown import Breakdown
     from framesem_allennlp.scoring.inputs import Inputs
     from framesem_allennlp.scoring.plot import plot_format, render_plot

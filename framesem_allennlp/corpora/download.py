@@ -17,7 +17,7 @@ import requests
 from nltk import downloader
 from tqdm import tqdm
 
-from framesem_allennlp.corpora.public_data import DATASETS, Dataset, NltkPackage, RemoteZip
+from framesem_allennlp.corpora.public_data import Dataset, NltkPackage, RemoteZip
 from framesem_allennlp.errors import FramesemError
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class DownloadError(FramesemError):
     """A dataset could not be fetched, or what arrived is not that dataset."""
 
 
-def download(folder: str | os.PathLike[str], datasets: Iterable[Dataset] = DATASETS) -> list[Path]:
+def download(folder: str | os.PathLike[str], datasets: Iterable[Dataset]) -> list[Path]:
     """Add what `folder` lacks of `datasets`, and return the new paths.
 
     Nothing that is there is replaced. A dataset is unpacked out of sight and then renamed into

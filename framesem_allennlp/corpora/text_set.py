@@ -18,16 +18,13 @@ class TextSet:
     most of its stretches of 24 letters occur in the members.
     """
 
-    def __init__(self, texts: Iterable[str] = ()) -> None:
+    def __init__(self, texts: Iterable[str]) -> None:
         keys = [_key(text) for text in texts]
         self._keys = frozenset(keys)
         running = "".join(keys)
         self._stretches = frozenset(
             running[start : start + _STRETCH] for start in range(len(running) - _STRETCH + 1)
         )
-
-    def __len__(self) -> int:
-        return len(self._keys)
 
     def __contains__(self, text: str) -> bool:
         key = _key(text)

@@ -9,11 +9,8 @@ from pathlib import Path
 from framesem_allennlp.annotations import Span, join_adjacent, positions
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.features.forms import Form, fold, unit_forms
-from framesem_allennlp.features.patterns import forms_by_unit, learned_forms, target_pattern
-from framesem_allennlp.features.unit_names import guess_unit, infer_unit, unit_suffix
+from framesem_allennlp.features.patterns import forms_by_unit, learned_forms
 from framesem_allennlp.lexicon import Lexicon
-
-__all__ = ["Candidate", "TargetIndex", "guess_unit", "infer_unit", "target_pattern", "unit_suffix"]
 
 # The most tokens between two pieces of a candidate. A German particle waits for the clause to end.
 _WIDEST_ENGLISH_GAP = 5

@@ -11,16 +11,15 @@ class DependencyTree:
     def __init__(self, dependencies: Dependencies) -> None:
         self.heads, self.labels = dependencies.heads, dependencies.labels
         self.children: list[list[int]] = [[] for _ in self.heads]
-        self.top_down: list[int] = []
-        """Every token, each after its head."""
+        top_down: list[int] = []
         for token, head in enumerate(self.heads):
-            (self.top_down if head == ROOT else self.children[head]).append(token)
+            (top_down if head == ROOT else self.children[head]).append(token)
         self.depths = [0] * len(self.heads)
-        for token in self.top_down:
+        for token in top_down:
             for child in self.children[token]:
                 self.depths[child] = self.depths[token] + 1
-                self.top_down.append(child)
-        if len(self.top_down) < len(self.heads):
+                top_down.append(child)
+        if len(top_down) < len(self.heads):
             raise ValueError("The heads form a cycle: check them with `find_cycle` first.")
 
     def ancestors(self, token: int) -> list[int]:
@@ -29,11 +28,6 @@ class DependencyTree:
         while self.heads[chain[-1]] != ROOT:
             chain.append(self.heads[chain[-1]])
         return chain
-
-    def lowest_common_ancestor(self, one: int, other: int) -> int:
-        """ROOT if they are under different roots."""
-        above = set(self.ancestors(one))
-        return next((token for token in self.ancestors(other) if token in above), ROOT)
 
     def path(self, source: int, goal: int) -> tuple[list[int], list[int]]:
         """The tokens whose arcs lead up from `source`, and those whose arcs lead down to `goal`.

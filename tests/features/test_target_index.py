@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from framesem_allennlp.annotations import Frame, Sentence, join_adjacent, positions
 from framesem_allennlp.errors import ArchiveError
-from framesem_allennlp.features.target_index import Candidate, TargetIndex, target_pattern
+from framesem_allennlp.features.patterns import target_pattern
+from framesem_allennlp.features.target_index import Candidate, TargetIndex
 from framesem_allennlp.lexicon import FrameEntry, Lexeme, LexicalUnit, Lexicon
 
 ROOT = Path(__file__).parents[2]
