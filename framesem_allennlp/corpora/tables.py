@@ -21,8 +21,10 @@ HEADER_SEARCH_LINES = 50
 # Keys that mean something in a record. A column of such a name is kept under another.
 _RECORD_KEYS = (
     *("text", "sentence", "sentences", "tokens", "token_spans", "pos_tags", "frames"),
-    *("dependencies", "phrases", "line", "error"),
+    *("line", "error"),
 )
+# These only as spelled here: users' programs read a column `Phrases` under that name.
+_PARSE_KEYS = ("dependencies", "phrases")
 _DELIMITERS = ",;\t|"
 # In a table of one column, a comma is part of the text.
 _NO_DELIMITER = "\x1f"
@@ -53,7 +55,7 @@ class Table:
         others = [index for index in range(len(self._header)) if index != self._text_index]
         names = [self._header[index].strip() or f"column_{index + 1}" for index in others]
         names = ["id" if name.casefold() == "id" else name for name in names]
-        self.columns = distinct_names(names, reserved=_RECORD_KEYS)
+        self.columns = distinct_names(names, reserved=_RECORD_KEYS, exactly=_PARSE_KEYS)
         """The keys under which the other columns are kept."""
         self._keys = dict(zip(others, self.columns, strict=True))
         for old, new in zip(names, self.columns, strict=True):
@@ -210,13 +212,18 @@ class Table:
         return record_or_failure({**extra, "text": cells[self._text_index]}, number)
 
 
-def distinct_names(names: Iterable[str], *, reserved: Collection[str]) -> list[str]:
-    """A reserved name gets the prefix `input_`, and a repeated one the suffix `_2`, `_3`..."""
+def distinct_names(
+    names: Iterable[str], *, reserved: Collection[str], exactly: Collection[str] = ()
+) -> list[str]:
+    """A reserved name gets the prefix `input_`, and a repeated one the suffix `_2`, `_3`...
+
+    Names are `reserved` in any case, or `exactly` in one.
+    """
     names = list(names)
     taken = set(names)
     result: dict[str, None] = {}
     for name in names:
-        stem = f"input_{name}" if name.casefold() in reserved else name
+        stem = f"input_{name}" if name.casefold() in reserved or name in exactly else name
         candidate, count = stem, 1
         while candidate in result or (candidate != name and candidate in taken):
             count += 1

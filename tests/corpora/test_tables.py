@@ -88,6 +88,12 @@ def test_no_column_is_taken_for_a_key_of_the_record(key):
     ]
 
 
+def test_a_column_that_differs_from_a_parse_key_by_its_case_keeps_its_name():
+    assert read("text,Phrases,DEPENDENCIES\nHm.,x,y\n") == [
+        Record("Hm.", extra={"Phrases": "x", "DEPENDENCIES": "y"})
+    ]
+
+
 def test_a_missing_column_lists_the_header():
     with pytest.raises(CorpusError, match=r"no column named 'text'.*'id', 'texts'.*--column"):
         read("Title\nid;texts\n1;Hm.\n")
