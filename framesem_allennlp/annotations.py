@@ -1,6 +1,6 @@
 """The immutable values that pass through every stage.
 
-A `Parse` is the JSON record, and its spans count characters. A `Sentence` is what the models see,
+A `Record` is the JSON record, and its spans count characters. A `Sentence` is what the models see,
 and its spans count tokens. Both hold the same `Frame` and `Argument` values. Spans are half-open.
 """
 

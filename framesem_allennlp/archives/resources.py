@@ -5,7 +5,6 @@ on they are read from that folder alone, so an archive needs no corpus.
 """
 
 import hashlib
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -14,20 +13,17 @@ from weakref import WeakValueDictionary
 
 from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
-from filelock import FileLock
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.archives.format import MANIFEST, RESOURCES, write_manifest
+from framesem_allennlp.archives.storing import store_once
 from framesem_allennlp.corpora.lexicon_files import read_lexicon, write_lexicon
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.training_data import read_sentences
 from framesem_allennlp.corpora.vectors import WordVectors
-from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.features.target_index import TargetIndex
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.text.tagger import Tagger
-
-logger = logging.getLogger(__name__)
 
 Stored = TypeVar("Stored")
 
@@ -82,19 +78,7 @@ class Resources(FromParams):
         self, name: str, make: Callable[[Path], None], load: Callable[[Path], Stored]
     ) -> Stored:
         """Loads one file of the archive. In a new run, `make` writes it first."""
-        path = self._folder / RESOURCES / name
-        if not path.exists():
-            if (self._folder / "weights.th").exists():
-                raise ArchiveError(f"It lacks the file {RESOURCES}/{name}.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Of several workers, one makes it. An interrupted run leaves no half of a file.
-            with FileLock(self._folder / f".{RESOURCES}.lock"):
-                if not path.exists():
-                    logger.info("Making %s", path)
-                    unfinished = self._folder / f".{name}"
-                    make(unfinished)
-                    unfinished.replace(path)
-        return _load_once(path, load)
+        return _load_once(store_once(self._folder / RESOURCES / name, make), load)
 
     def target_index(self, patterns: Iterable[str]) -> TargetIndex:
         """The written forms of the lexicon's units and of the training targets."""

@@ -36,8 +36,9 @@ _FRAME_KEYS = frozenset(
     {"frame", "lexical_unit", "target", "text", "score", "outside_lexicon", "arguments"}
 )
 _ARGUMENT_KEYS = frozenset({"role", "spans", "text", "core", "score"})
-# JSON allows these raw, but terminals obey them and `str.splitlines` breaks on some.
-_CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
+# JSON allows these raw, but terminals obey them, some reorder a line, `str.splitlines` breaks on
+# some, and UTF-8 cannot hold half of a surrogate pair.
+_CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def read_records(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
@@ -123,6 +124,8 @@ def record_from_json(value: object, line: int | None = None) -> Record:
 def record_to_line(record: Record | Failure) -> str:
     """One line of JSON, without a line end."""
     line = json.dumps(record.to_json(), ensure_ascii=False, allow_nan=False)
+    if line.isascii() and "\x7f" not in line:
+        return line
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 

@@ -15,8 +15,3 @@ def harmless(text: str) -> str:
 def harmless_lines(text: str) -> str:
     """Like `harmless`, for a message that has several lines on purpose."""
     return "\n".join(harmless(line) for line in text.split("\n"))
-
-
-def harmless_json(line: str) -> str:
-    """The same JSON value, with the controls that JSON allows raw written as escapes."""
-    return _COMMANDS.sub(lambda match: f"\\u{ord(match.group()):04x}", line)

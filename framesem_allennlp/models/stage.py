@@ -65,6 +65,9 @@ class Stage(ArchivedModel, Generic[Scores]):
         """The scores of an ensemble, from those of its members."""
         raise NotImplementedError
 
+    def measure(self, scores: Scores, gold: Sequence[Sentence], found: Sequence[Sentence]) -> None:
+        """Adds a batch to any metrics that only this model has."""
+
     def score_space(self) -> dict[str, object]:
         """What two models must agree on, beside the lexicon, for their scores to line up."""
         return {}
@@ -80,6 +83,7 @@ class Stage(ArchivedModel, Generic[Scores]):
         if not self.training:
             output["predicted"] = self.decode(scores, sentences)
             self._metrics.add(sentences, output["predicted"])
+            self.measure(scores, sentences, output["predicted"])
         return output
 
     @overrides

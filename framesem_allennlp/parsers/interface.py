@@ -11,8 +11,8 @@ from allennlp.common import Registrable
 
 from framesem_allennlp.annotations import Dependencies, Phrases, Sentence
 from framesem_allennlp.archives.format import RESOURCES
+from framesem_allennlp.archives.storing import store_once
 from framesem_allennlp.errors import ArchiveError
-from framesem_allennlp.parsers.stored import store_once
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class SyntaxParser:
             note = self._describe()
         else:
             path = Path(serialization_dir, RESOURCES, f"{self.kind}_parser.json")
-            note = store_once(path, self._describe)
+            note = store_once(path, lambda new: new.write_bytes(self._describe())).read_bytes()
         self._trained_with = json.loads(note)
         self.labels: tuple[str, ...] = tuple(self._trained_with["labels"])
         """The labels that the parser of the training run could give, sorted."""

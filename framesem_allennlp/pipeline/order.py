@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.corpora.records import record_to_line
-from framesem_allennlp.display.controls import harmless_json
 from framesem_allennlp.display.filters import filtered
 
 if TYPE_CHECKING:
@@ -39,4 +38,4 @@ class Order:
 
 
 def to_line(result: Result) -> str:
-    return result if isinstance(result, str) else harmless_json(record_to_line(result))
+    return result if isinstance(result, str) else record_to_line(result)

@@ -15,6 +15,7 @@ from overrides import overrides
 from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.archives.format import RESOURCES
 from framesem_allennlp.archives.resources import Resources
+from framesem_allennlp.archives.storing import store_once
 from framesem_allennlp.corpora.wordnet import WordNet
 from framesem_allennlp.dataset_readers.sentence_field import LEXICAL_UNITS
 from framesem_allennlp.features.semafor.frame_features import describe_context
@@ -28,7 +29,6 @@ from framesem_allennlp.models.semafor.syntactic_stage import SyntacticStage
 from framesem_allennlp.models.stage import FRAMES, mean_scores
 from framesem_allennlp.nn.hashed_weights import HashedWeights, Labels
 from framesem_allennlp.parsers.interface import DependencyParser
-from framesem_allennlp.parsers.stored import store_once
 
 _LINK_BITS = 16
 
@@ -75,13 +75,13 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
     ) -> None:
         # First, so that a missing WordNet is reported before a tagger is trained.
         copy = Path(serialization_dir, RESOURCES, "wordnet.json")
-        saved = store_once(copy, lambda: WordNet.read(wordnet).to_bytes())
+        store_once(copy, lambda new: new.write_bytes(WordNet.read(wordnet).to_bytes()))
         super().__init__(vocab, serialization_dir, resources, parser)
         # theta. Its parts differ too much in size to share a table, where they would collide.
         self.link_weights = HashedWeights(_LINK_BITS)
         self.general_weights = HashedWeights(hash_bits)
         self.lexical_weights = HashedWeights(hash_bits)
-        self.wordnet = WordNet.from_bytes(saved)
+        self.wordnet = WordNet.from_bytes(copy.read_bytes())
         self._prototypes = Prototypes(self.lexicon, self.wordnet)
         self._names = list(self.lexicon.frames)
         self._frame_ids = {name: id_ for id_, name in enumerate(self._names)}

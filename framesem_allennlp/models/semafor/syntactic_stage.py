@@ -2,17 +2,15 @@
 
 from collections import ChainMap
 from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
-from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.archives.resources import Resources
 from framesem_allennlp.features.semafor.parsed_sentence import ParsedSentence
 from framesem_allennlp.models.stage import Scores, Stage
-from framesem_allennlp.nn.allocator import reuse_freed_memory
 from framesem_allennlp.parsers.interface import DependencyParser
 
 Features = TypeVar("Features")
@@ -35,21 +33,6 @@ class SyntacticStage(Stage[Scores], Generic[Scores, Features]):
     def describe(self, sentence: ParsedSentence, frames: Sequence[Frame]) -> list[Features]:
         """The features of each target."""
         raise NotImplementedError
-
-    def measure(self, scores: Scores, gold: Sequence[Sentence], found: Sequence[Sentence]) -> None:
-        """Adds a batch to the metrics that only this model has."""
-        raise NotImplementedError
-
-    @overrides(check_signature=False)
-    def forward(self, sentences: list[Sentence]) -> dict[str, Any]:
-        reuse_freed_memory()
-        scores = self.score(sentences)
-        output: dict[str, Any] = {"loss": self.loss(scores, sentences)}
-        if not self.training:
-            output["predicted"] = self.decode(scores, sentences)
-            self._metrics.add(sentences, output["predicted"])
-            self.measure(scores, sentences, output["predicted"])
-        return output
 
     def features(self, sentences: Sequence[Sentence]) -> list[Features]:
         """Of each target in turn. Training keeps them for its next epoch. Prediction keeps none."""

@@ -1,5 +1,6 @@
-"""A parser's files in the archive."""
+"""Makes a file of a run's resources once, so that its archive never needs the source."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,9 +9,11 @@ from filelock import FileLock
 from framesem_allennlp.archives.format import RESOURCES
 from framesem_allennlp.errors import ArchiveError
 
+logger = logging.getLogger(__name__)
 
-def store_once(path: Path, make: Callable[[], bytes]) -> bytes:
-    """The content of a file in a run's resources. In a new run, `make` gives it first."""
+
+def store_once(path: Path, make: Callable[[Path], object]) -> Path:
+    """The path of a file that then exists. In a new run, `make` writes it first."""
     run = path.parent.parent
     if not path.exists():
         if (run / "weights.th").exists():
@@ -19,7 +22,8 @@ def store_once(path: Path, make: Callable[[], bytes]) -> bytes:
         # Of several workers, one makes it. An interrupted run leaves no half of a file.
         with FileLock(run / f".{path.name}.lock"):
             if not path.exists():
+                logger.info("Making %s", path)
                 unfinished = run / f".{path.name}"
-                unfinished.write_bytes(make())
+                make(unfinished)
                 unfinished.replace(path)
-    return path.read_bytes()
+    return path
