@@ -52,7 +52,10 @@ def _with_units(sentence: Sentence, stage: Stage) -> Sentence:
     for frame in sentence.frames or ():
         unit = frame.lexical_unit or stage.name_unit(sentence.tokens, frame)
         outside = not stage.lexicon.frames_of(unit)
-        frames.append(replace(frame, lexical_unit=unit, outside_lexicon=outside))
+        is_complete = (unit, outside) == (frame.lexical_unit, frame.outside_lexicon)
+        frames.append(
+            frame if is_complete else replace(frame, lexical_unit=unit, outside_lexicon=outside)
+        )
     return replace(sentence, frames=tuple(frames))
 
 

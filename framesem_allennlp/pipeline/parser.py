@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
-from framesem_allennlp.annotations import Failure, Frame, Record, Sentence
+from framesem_allennlp.annotations import Failure, Record, Sentence
 from framesem_allennlp.corpora.records import record_or_failure
 from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.models.archived_model import ArchivedModel
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 Input = str | Mapping[str, Any] | Record
 
 _BATCH_SENTENCES = 512
-_SCORE_DIGITS = 3
+_SCORE_DIGITS = 3  # Further digits are noise, and would differ from one processor to the next.
 
 
 class Parser:
@@ -123,25 +123,15 @@ class Parser:
             if isinstance(item, Failure):
                 yield item
             else:
-                yield Parse.of(with_frames(item, list(islice(parsed, len(sentences)))))
+                own = list(islice(parsed, len(sentences)))
+                yield Parse.of(with_frames(item, own, score_digits=_SCORE_DIGITS))
 
     def _parse_sentences(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         while some := list(islice(sentences, _BATCH_SENTENCES)):
-            for sentence in self._model.run_stages(partial(run_cascade, self._stages), some):
-                yield replace(sentence, frames=tuple(map(_rounded, sentence.frames or ())))
+            yield from self._model.run_stages(partial(run_cascade, self._stages), some)
 
 
 def _to_record(text: Input) -> Record | Failure:
     if isinstance(text, Record):
         return text
     return record_or_failure({"text": text} if isinstance(text, str) else text)
-
-
-def _rounded(frame: Frame) -> Frame:
-    """Further digits are noise, and would differ from one processor to the next."""
-
-    def shorten(score: float | None) -> float | None:
-        return None if score is None else round(score, _SCORE_DIGITS)
-
-    arguments = tuple(replace(each, score=shorten(each.score)) for each in frame.arguments)
-    return replace(frame, score=shorten(frame.score), arguments=arguments)

@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from framesem_allennlp.annotations import Frame, Record, Sentence, Span, covered_text, join_adjacent
+from framesem_allennlp.annotations import (
+    Argument,
+    Frame,
+    Record,
+    Sentence,
+    Span,
+    covered_text,
+    join_adjacent,
+)
 from framesem_allennlp.errors import RecordError
 from framesem_allennlp.syntax.record_parses import read_phrases, split_dependencies
 from framesem_allennlp.text.layout import (
@@ -89,7 +97,9 @@ def to_sentences(record: Record) -> list[Sentence]:
     ]
 
 
-def with_frames(record: Record, sentences: Sequence[Sentence]) -> Record:
+def with_frames(
+    record: Record, sentences: Sequence[Sentence], *, score_digits: int | None = None
+) -> Record:
     """The segmented record with the frames of its annotated sentences, in characters again.
 
     If the record has frames, the sentences must hold the same ones in the order that
@@ -98,7 +108,7 @@ def with_frames(record: Record, sentences: Sequence[Sentence]) -> Record:
     """
     layout = Layout(record)
     found = [
-        [_in_characters(frame, layout, first) for frame in sentence.frames or ()]
+        [_in_characters(frame, layout, first, score_digits) for frame in sentence.frames or ()]
         for (first, _), sentence in zip(layout.sentences, sentences, strict=True)
     ]
     if record.frames is None:
@@ -111,17 +121,19 @@ def with_frames(record: Record, sentences: Sequence[Sentence]) -> Record:
     for own_places, own in zip(places, found, strict=True):
         for place, frame in zip(own_places, own, strict=True):
             given = record.frames[place]
-            pieces = join_adjacent(layout.to_tokens(span, "target") for span in given.target)
-            target = tuple(map(layout.to_characters, pieces))
-            text = covered_text(record.text, target)
-            frames[place] = replace(frame, target=target, text=text, extra=given.extra)
+            if (frame.target, frame.extra) != (given.target, given.extra):
+                pieces = join_adjacent(layout.to_tokens(span, "target") for span in given.target)
+                target = tuple(map(layout.to_characters, pieces))
+                text = covered_text(record.text, target)
+                frame = replace(frame, target=target, text=text, extra=given.extra)
+            frames[place] = frame
     return replace(record, frames=tuple(frames))
 
 
 def _in_tokens(frame: Frame, layout: Layout, offset: int) -> Frame:
     def convert(spans: Iterable[Span], what: str) -> tuple[Span, ...]:
-        pieces = (layout.to_tokens(span, what) for span in spans)
-        return tuple((start - offset, end - offset) for start, end in pieces)
+        pieces = [layout.to_tokens(span, what) for span in spans]
+        return tuple([(start - offset, end - offset) for start, end in pieces])
 
     arguments = tuple(
         replace(argument, spans=convert(argument.spans, "argument")) for argument in frame.arguments
@@ -131,17 +143,20 @@ def _in_tokens(frame: Frame, layout: Layout, offset: int) -> Frame:
     )
 
 
-def _in_characters(frame: Frame, layout: Layout, offset: int) -> Frame:
-    def convert(spans: Iterable[Span]) -> tuple[Span, ...]:
-        return tuple(layout.to_characters((start + offset, end + offset)) for start, end in spans)
+def _in_characters(frame: Frame, layout: Layout, offset: int, digits: int | None) -> Frame:
+    def convert(spans: Iterable[Span]) -> tuple[tuple[Span, ...], str]:
+        pieces = [layout.to_characters((start + offset, end + offset)) for start, end in spans]
+        return tuple(pieces), covered_text(layout.text, pieces)
 
-    arguments = []
-    for argument in frame.arguments:
-        spans = convert(argument.spans)
-        arguments.append(replace(argument, spans=spans, text=covered_text(layout.text, spans)))
-    target = convert(join_adjacent(frame.target))
-    text = covered_text(layout.text, target)
-    return replace(frame, target=target, text=text, arguments=tuple(arguments))
+    def shorten(score: float | None) -> float | None:
+        return score if score is None or digits is None else round(score, digits)
+
+    arguments = tuple(
+        Argument(each.role, *convert(each.spans), each.core, shorten(each.score), each.extra)
+        for each in frame.arguments
+    )
+    target, text = convert(join_adjacent(frame.target))
+    return replace(frame, target=target, text=text, score=shorten(frame.score), arguments=arguments)
 
 
 def _check_in_order(text: str, spans: Iterable[Span], what: str) -> None:

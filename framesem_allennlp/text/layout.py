@@ -73,7 +73,9 @@ class Layout:
         self._starts: list[int] = []
         self._ends: list[int] = []
         for index, span in enumerate(record.token_spans):
-            if trimmed := trim(self.text, span):
+            # Most tokens are words, which are quicker to tell than to trim.
+            is_word = self.text[span[0] : span[1]].isalnum()
+            if trimmed := span if is_word else trim(self.text, span):
                 self.indices.append(index)
                 self._starts.append(trimmed[0])
                 self._ends.append(trimmed[1])
