@@ -47,6 +47,11 @@ def is_compiled_for(tensor: torch.Tensor) -> bool:
     )
 
 
+def may_approximate() -> bool:
+    """With `FRAMESEM_KERNELS=exact`, kernels neither round nor skip, and so equal their twins."""
+    return os.environ.get("FRAMESEM_KERNELS") != "exact"
+
+
 def as_array(tensor: torch.Tensor) -> np.ndarray:
     """The tensor's memory, in the one layout that the kernels are compiled for."""
     return tensor.detach().contiguous().numpy()

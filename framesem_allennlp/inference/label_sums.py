@@ -21,9 +21,14 @@ from framesem_allennlp.inference.lanes import (
 _NEGLIGIBLE = -30.0  # Far smaller weights would become subnormal numbers, which are slow.
 
 
-def sum_over_labels(scores: torch.Tensor) -> torch.Tensor:
-    """(spans, labels) to (spans,): `logsumexp`, which is its plain twin."""
-    return _CompiledSums.apply(scores) if is_compiled_for(scores) else scores.logsumexp(dim=-1)
+def sum_over_labels(scores: torch.Tensor, best: torch.Tensor | None = None) -> torch.Tensor:
+    """(spans, labels) to (spans,): `logsumexp`, which is its plain twin.
+
+    A caller that has `best_over_labels` already can pass it on.
+    """
+    if not is_compiled_for(scores):
+        return scores.logsumexp(dim=-1)
+    return _CompiledSums.apply(scores, as_array(best_over_labels(scores) if best is None else best))
 
 
 def best_over_labels(scores: torch.Tensor) -> torch.Tensor:
@@ -35,18 +40,17 @@ def best_over_labels(scores: torch.Tensor) -> torch.Tensor:
 
 class _CompiledSums(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, scores: torch.Tensor) -> torch.Tensor:
-        peaks = _peaks(as_array(scores))
+    def forward(context: Any, scores: torch.Tensor, peaks: np.ndarray) -> torch.Tensor:
         sums = torch.from_numpy(np.log(_totals(as_array(scores), peaks)) + peaks)
         context.save_for_backward(scores, sums)
         return sums
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
         scores, sums = context.saved_tensors
         to_scores = scores.new_empty(scores.shape)
         _share_out(*map(as_array, (to_scores, scores, sums, gradient)))
-        return to_scores
+        return to_scores, None
 
 
 @kernel

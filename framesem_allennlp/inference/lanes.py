@@ -26,11 +26,12 @@ from numba.extending import (
 
 from framesem_allennlp.inference.backend import kernel
 
-CPU_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
-LANES = 16 if "+avx512f" in CPU_FEATURES else 8
+_CPU_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
+HAS_VNNI = "+avx512vnni" in _CPU_FEATURES
+LANES = 16 if "+avx512f" in _CPU_FEATURES else 8
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
-_INTEGERS = ir.VectorType(_INDEX, LANES)
+INTEGERS = ir.VectorType(_INDEX, LANES)
 
 # A call leaves out the first parameter, which numba's own annotation does not allow for.
 intrinsic: Callable[..., Any] = extending.intrinsic
@@ -52,7 +53,7 @@ def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
 
 def in_all_lanes(builder: Any, scalar: Any) -> Any:
     first = builder.insert_element(ir.VectorType(scalar.type, LANES)(None), scalar, _INDEX(0))
-    return builder.shuffle_vector(first, first, _INTEGERS(None))
+    return builder.shuffle_vector(first, first, INTEGERS(None))
 
 
 class MatrixCode:
@@ -83,7 +84,7 @@ class MatrixCode:
     def _inside(self, column: Any) -> Any:
         builder = self._builder
         left = builder.trunc(builder.sub(self.shape[-1], column), _INDEX)
-        return builder.icmp_signed("<", _INTEGERS(list(range(LANES))), in_all_lanes(builder, left))
+        return builder.icmp_signed("<", INTEGERS(list(range(LANES))), in_all_lanes(builder, left))
 
 
 @intrinsic
@@ -158,9 +159,36 @@ def add_lanes(_typing: Any, value: Any) -> Any:
 
 @intrinsic
 def greatest_lane(_typing: Any, value: Any) -> Any:
-    """It passes over a NaN."""
-    name = f"llvm.vector.reduce.fmax.v{LANES}f32"
-    return _on_lanes(1, lambda code, x: call_llvm(code, name, ir.FloatType(), x), types.float32)
+    """No lane may be a NaN. To allow for one takes three times the instructions."""
+
+    def generate(builder: Any, value: Any) -> Any:
+        greatest = call_llvm(builder, f"llvm.vector.reduce.fmax.v{LANES}f32", VECTOR.element, value)
+        greatest.fastmath.add("nnan")
+        return greatest
+
+    return _on_lanes(1, generate, types.float32)
+
+
+@intrinsic
+def square_root(_typing: Any, value: Any) -> Any:
+    return _on_lanes(1, lambda code, x: call_llvm(code, f"llvm.sqrt.v{LANES}f32", VECTOR, x))
+
+
+@intrinsic
+def in_pairs(_typing: Any, low: Any, high: Any) -> Any:
+    """Each lane's bits become two 16-bit integers, the nearest. They are only to be stored."""
+
+    def generate(builder: Any, *values: Any) -> Any:
+        name = f"llvm.lrint.v{LANES}i32.v{LANES}f32"
+        first, second = (call_llvm(builder, name, INTEGERS, each) for each in values)
+        halves = builder.and_(first, _in_all(0xFFFF)), builder.shl(second, _in_all(16))
+        return builder.bitcast(builder.or_(*halves), VECTOR)
+
+    return _on_lanes(2, generate)
+
+
+def _in_all(integer: int) -> Any:
+    return INTEGERS([integer] * LANES)
 
 
 @intrinsic
@@ -171,8 +199,8 @@ def _nearest_whole(_typing: Any, value: Any) -> Any:
 @intrinsic
 def _two_to_the(_typing: Any, whole: Any) -> Any:
     def generate(builder: Any, value: Any) -> Any:
-        exponent = builder.add(builder.fptosi(value, _INTEGERS), _INTEGERS([127] * LANES))
-        return builder.bitcast(builder.shl(exponent, _INTEGERS([23] * LANES)), VECTOR)
+        exponent = builder.add(builder.fptosi(value, INTEGERS), _in_all(127))
+        return builder.bitcast(builder.shl(exponent, _in_all(23)), VECTOR)
 
     return _on_lanes(1, generate)
 
@@ -197,8 +225,15 @@ def tanh(x: Any) -> Any:
 
 
 @kernel
-def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+def aligned_empty(rows: int, columns: int) -> np.ndarray:
     """numba's own arrays may start in the middle of a cache line, so that each vector is in two."""
-    memory = np.zeros(rows * columns + LANES, dtype=np.float32)
+    memory = np.empty(rows * columns + LANES, dtype=np.float32)
     first = -np.int64(memory.ctypes.data // 4) % LANES
     return memory[first : first + rows * columns].reshape(rows, columns)
+
+
+@kernel
+def aligned_zeros(rows: int, columns: int) -> np.ndarray:
+    zeros = aligned_empty(rows, columns)
+    zeros.fill(0)
+    return zeros

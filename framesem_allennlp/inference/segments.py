@@ -59,10 +59,11 @@ def best_segments(scores: torch.Tensor, layout: SpanLayout) -> list[list[Segment
 
     `scores` has the shape (spans, labels).
     """
-    chosen = viterbi(best_over_labels(scores), layout)
+    best = best_over_labels(scores)
+    chosen = viterbi(best, layout)
     labels = scores[chosen].argmax(dim=-1).cpu().numpy()
     chosen, labels = chosen[labels != NULL], labels[labels != NULL]
-    probabilities = segment_marginals(scores, layout, chosen)[np.arange(len(chosen)), labels]
+    probabilities = segment_marginals(scores, layout, chosen, best)[np.arange(len(chosen)), labels]
     segments: list[list[Segment]] = [[] for _ in layout.lengths]
     for row, start, end, label, probability in zip(
         layout.rows[chosen].tolist(),
@@ -99,5 +100,5 @@ def pieces_by_label(
 
 
 def _count_in_spans(marks: np.ndarray, layout: SpanLayout) -> np.ndarray:
-    running = marks.cumsum(axis=1)
-    return running[layout.rows, layout.ends] - running[layout.rows, layout.starts]
+    running, firsts = marks.cumsum(), layout.rows * marks.shape[1]
+    return running[firsts + layout.ends] - running[firsts + layout.starts]

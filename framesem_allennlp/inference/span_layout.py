@@ -26,11 +26,10 @@ class SpanLayout:
         self.row_offsets = np.append(self.blocks[:, 0], ends[-1, -1])
         self.size = int(ends[-1, -1])
 
-        block = np.repeat(np.arange(counts.size), counts.ravel())
         # Shapes: (spans,)
-        self.rows = block // self.max_width
-        self.widths = block % self.max_width + 1
-        self.starts = np.arange(self.size) - self.blocks.ravel()[block]
+        self.rows = np.arange(len(counts)).repeat(counts.sum(axis=1))
+        self.widths = np.tile(np.arange(1, self.max_width + 1), len(counts)).repeat(counts.ravel())
+        self.starts = np.arange(self.size) - self.blocks.repeat(counts.ravel())
         self.ends = self.starts + self.widths
 
     def index(self, row: int, start: int, end: int) -> int:

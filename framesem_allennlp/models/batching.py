@@ -8,7 +8,7 @@ Annotate = Callable[[list[Sentence]], list[Sentence]]
 
 
 def annotate_in_batches(
-    annotate: Annotate, sentences: Sequence[Sentence], *, tokens: int = 2400
+    annotate: Annotate, sentences: Sequence[Sentence], *, tokens: int = 4000
 ) -> list[Sentence]:
     """Calls `annotate` on each batch, and puts the results back in order.
 

@@ -92,21 +92,17 @@ class RoleScorer(torch.nn.Module, FromParams):
 
         # Shape: (width bins x positions, hidden_size)
         features = (self.from_width.weight.unsqueeze(1) + self.from_position.weight).flatten(0, 1)
-        lookups = [Lookup(features, _width_and_position(layout, rows.extents)), *syntax]
+        lookups = [Lookup(features, _width_and_position(layout, rows.extents[:count])), *syntax]
         spans = SpanPart(encoding.spans, self.from_span.weight, lookups)
         return score_segments(spans, labels, self.output, layout, label_counts)
 
 
 def _width_and_position(layout: SpanLayout, extents: np.ndarray) -> np.ndarray:
     """The two features mu of Eq. 6, as one id for each span."""
-    target_start, target_end = extents[layout.rows].T
-    position = np.select(
-        [
-            layout.ends <= target_start,
-            layout.starts >= target_end,
-            (layout.starts >= target_start) & (layout.ends <= target_end),
-        ],
-        [_BEFORE, _AFTER, _WITHIN],
-        _OVERLAPPING,
-    )
-    return np.digitize(layout.widths, _WIDTH_BIN_EDGES) * len(_POSITIONS) + position
+    target_start, target_end = extents.T.repeat(np.diff(layout.row_offsets), axis=1)
+    position = np.full(layout.size, _OVERLAPPING, dtype=np.int8)
+    position[layout.ends <= target_start] = _BEFORE
+    position[layout.starts >= target_end] = _AFTER
+    position[(layout.starts >= target_start) & (layout.ends <= target_end)] = _WITHIN
+    by_width = np.digitize(np.arange(layout.max_width + 1), _WIDTH_BIN_EDGES) * len(_POSITIONS)
+    return by_width[layout.widths] + position

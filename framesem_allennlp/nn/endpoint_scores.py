@@ -18,11 +18,12 @@ from framesem_allennlp.inference.lanes import (
     store,
 )
 from framesem_allennlp.inference.span_layout import SpanLayout
-from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
+from framesem_allennlp.nn.matrix_product import add_outer_products, multiply, to_panels
 from framesem_allennlp.nn.rows import add_to_rows, take
-from framesem_allennlp.nn.segment_scorer import mask_absent_labels, run_score_kernels
+from framesem_allennlp.nn.score_kernels import ScoreKernels, mask_absent_labels
 
 _BLOCK_SPANS = 24
+_NEGLIGIBLE = 1e-5
 
 
 class SpanParts(NamedTuple):
@@ -59,8 +60,8 @@ def plain_score_endpoints(
 def compiled_score_endpoints(
     spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
 ) -> torch.Tensor:
-    shape, indices = (layout.size, roles.size(1)), (layout.row_offsets, label_counts, spans.ids)
-    return run_score_kernels(_score, _add_gradients, shape, indices, (spans.table, roles))
+    shape, ids = (layout.size, roles.size(1)), (layout.row_offsets, label_counts, spans.ids)
+    return ScoreKernels(_score, _add_gradients, _NEGLIGIBLE).run(shape, ids, (spans.table, roles))
 
 
 @kernel
@@ -106,15 +107,14 @@ def _add_gradients(
 ) -> None:
     size = table.shape[1]
     spans, to_spans, zeros = aligned_zeros(3 * _BLOCK_SPANS, size).reshape(3, -1, size)
-    span_panels, offsets = empty_panels(_BLOCK_SPANS, size), np.searchsorted(active, row_offsets)
+    offsets = np.searchsorted(active, row_offsets)
     for row, label_count in enumerate(label_counts):
         role_panels = to_panels(roles[row, :label_count])
         for first in range(offsets[row], offsets[row + 1], _BLOCK_SPANS):
             own = active[first : min(first + _BLOCK_SPANS, offsets[row + 1])]
             own_ids, shares = ids[own], gradient[own][:, :label_count]
             _fill_spans(spans, own_ids, table)
-            fill_panels(span_panels, spans[: len(own)])
-            multiply(to_roles[row], to_roles[row], shares.T, span_panels)
+            add_outer_products(to_roles[row, :label_count], shares, spans[: len(own)], role_panels)
             multiply(to_spans, zeros, shares, role_panels)
             for span in range(len(own)):
                 for k in range(0, size, LANES):

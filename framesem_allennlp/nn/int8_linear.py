@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import as_array, is_compiled_for, kernel
-from framesem_allennlp.inference.lanes import CPU_FEATURES
+from framesem_allennlp.inference.lanes import HAS_VNNI
 
 _LEVELS = 127
 _TINY = 1e-30  # The scale of a row of zeros
@@ -18,7 +18,7 @@ _TINY = 1e-30  # The scale of a row of zeros
 
 def has_fast_int8() -> bool:
     """Without this instruction set, torch multiplies integers in a plain loop."""
-    return "+avx512vnni" in CPU_FEATURES
+    return HAS_VNNI
 
 
 class Int8Matrix(NamedTuple):

@@ -6,9 +6,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import as_array, is_compiled_for, kernel
-from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
-
-_BLOCK_ROWS = 96  # Few enough that a panel of this height stays in the first-level cache.
+from framesem_allennlp.nn.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
 
 
 def tall_linear(
@@ -32,35 +30,29 @@ class _CompiledLinear(torch.autograd.Function):
         context: Any, inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
     ) -> torch.Tensor:
         context.save_for_backward(inputs, weight)
-        return _affine(inputs, weight.T, bias)
+        return _affine(inputs, pack(weight.T), len(weight), bias)
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         inputs, weight = context.saved_tensors
         for_inputs, _, for_bias = context.needs_input_grad
-        to_weight = weight.new_zeros(weight.shape)
-        _add_outer_products(to_weight.numpy(), as_array(gradient), as_array(inputs))
-        to_inputs = _affine(gradient, weight, None) if for_inputs else None
+        to_weight, panels = weight.new_zeros(weight.shape), pack(weight)
+        add_outer_products(to_weight.numpy(), as_array(gradient), as_array(inputs), panels)
+        to_inputs = _affine(gradient, panels, weight.size(1), None) if for_inputs else None
         return to_inputs, to_weight, gradient.sum(dim=0) if for_bias else None
 
 
-def _affine(left: torch.Tensor, right: torch.Tensor, bias: torch.Tensor | None) -> torch.Tensor:
-    out = left.new_empty(left.size(0), right.size(1))
-    bias = right.new_zeros(right.size(1)) if bias is None else bias
-    _multiply(out.numpy(), as_array(left), np.ascontiguousarray(right.detach()), as_array(bias))
+def _affine(
+    left: torch.Tensor, panels: np.ndarray, columns: int, bias: torch.Tensor | None
+) -> torch.Tensor:
+    out = left.new_empty(len(left), columns)
+    bias = left.new_zeros(columns) if bias is None else bias
+    _multiply(out.numpy(), as_array(left), panels, as_array(bias))
     return out
 
 
 @kernel
-def _multiply(out: np.ndarray, left: np.ndarray, right: np.ndarray, bias: np.ndarray) -> None:
-    panels, biases = to_panels(right), np.broadcast_to(bias, out.shape)
-    for first in range(0, len(left), _BLOCK_ROWS):
-        multiply(out[first:], biases, left[first : first + _BLOCK_ROWS], panels)
-
-
-@kernel
-def _add_outer_products(out: np.ndarray, left: np.ndarray, right: np.ndarray) -> None:
-    panels = empty_panels(_BLOCK_ROWS, right.shape[1])
-    for first in range(0, len(left), _BLOCK_ROWS):
-        fill_panels(panels, right[first : first + _BLOCK_ROWS])
-        multiply(out, out, left[first : first + _BLOCK_ROWS].T, panels)
+def _multiply(out: np.ndarray, left: np.ndarray, panels: np.ndarray, bias: np.ndarray) -> None:
+    biases = np.broadcast_to(bias, out.shape)
+    for first in range(0, len(left), BLOCK_ROWS):
+        multiply(out[first:], biases, left[first : first + BLOCK_ROWS], panels)

@@ -8,117 +8,104 @@ the first-level cache while a tile of sums stays in the registers (Goto and van 
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils, types
+import torch
+from numba.core import types
+from numba.extending import overload
 
-from framesem_allennlp.inference.backend import kernel
-from framesem_allennlp.inference.lanes import (
-    LANES,
-    VECTOR,
-    MatrixCode,
-    aligned_zeros,
-    call_llvm,
-    in_all_lanes,
-    intrinsic,
-    load,
-    store,
-)
+from framesem_allennlp.inference.backend import as_array, kernel, may_approximate
+from framesem_allennlp.inference.lanes import HAS_VNNI, LANES, aligned_empty, load, store
+from framesem_allennlp.nn.product_tiles import PANEL, four_rows, one_row, six_rows, two_rows
+from framesem_allennlp.nn.rounding import round_columns, round_rows
 
-# Six rows of sums take 24 of AVX-512's 32 registers, or 12 of AVX2's 16.
-_VECTORS = 4 if LANES == 16 else 2
-_PANEL = _VECTORS * LANES
+BLOCK_ROWS = 96
+"""Few enough that a panel of this height stays in the first-level cache."""
 
 
-@kernel
-def empty_panels(rows: int, columns: int) -> np.ndarray:
-    """Room for a right matrix of at most this many rows."""
-    count = -(-columns // _PANEL)
-    return aligned_zeros(count * rows, _PANEL).reshape(count, rows, _PANEL)
-
-
-@kernel
-def fill_panels(panels: np.ndarray, matrix: np.ndarray) -> None:
-    """The matrix's rows must be contiguous."""
-    for number in range(len(panels)):
-        panel = panels[number]
-        for row in range(len(matrix)):
-            for k in range(0, _PANEL, LANES):
-                store(panel, row, k, load(matrix, row, number * _PANEL + k))
+def pack(right: torch.Tensor) -> np.ndarray:
+    """The panels of a matrix of weights: rounded, in int32, where that is faster."""
+    matrix = _transposed(as_array(right.T)) if right.T.is_contiguous() else as_array(right)
+    return _rounded_panels(matrix) if HAS_VNNI and may_approximate() else to_panels(matrix)
 
 
 @kernel
 def to_panels(matrix: np.ndarray) -> np.ndarray:
-    panels = empty_panels(*matrix.shape)
-    fill_panels(panels, matrix)
-    return panels
-
-
-def _tile_of(height: int) -> Any:
-    """An intrinsic for `multiply`'s work on `height` rows from `row`, and one panel's columns."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        out, base, left, panels = (
-            MatrixCode(context, builder, kind, value)
-            for kind, value in zip(signature.args[:4], values[:4], strict=True)
-        )
-        first_row, panel = values[4:]
-        index = first_row.type
-        first_column = builder.mul(panel, index(_PANEL))
-        rows = [builder.add(first_row, index(offset)) for offset in range(height)]
-
-        def tile(vectors: int) -> None:
-            columns = [builder.add(first_column, index(k * LANES)) for k in range(vectors)]
-            sums = [
-                [cgutils.alloca_once_value(builder, base.load(row, k)) for k in columns]
-                for row in rows
-            ]
-            with cgutils.for_range(builder, left.shape[1]) as inner:
-                line = builder.bitcast(panels.address(panel, inner.index, index(0)), pointer)
-                weights = [
-                    builder.load(cgutils.gep(builder, line, k), align=4) for k in range(vectors)
-                ]
-                for row, own in zip(rows, sums, strict=True):
-                    factor = in_all_lanes(builder, builder.load(left.address(row, inner.index)))
-                    for weight, total in zip(weights, own, strict=True):
-                        terms = factor, weight, builder.load(total)
-                        builder.store(call_llvm(builder, multiply_add, VECTOR, *terms), total)
-            for row, own in zip(rows, sums, strict=True):
-                for column, total in zip(columns, own, strict=True):
-                    out.store(row, column, builder.load(total))
-
-        remaining = builder.sub(out.shape[1], first_column)
-        with builder.if_else(builder.icmp_signed(">", remaining, index(_PANEL // 2))) as branches:
-            for branch, vectors in zip(branches, (_VECTORS, _VECTORS // 2), strict=True):
-                with branch:
-                    tile(vectors)
-
-    pointer, multiply_add = VECTOR.as_pointer(), f"llvm.fmuladd.v{LANES}f32"
-
-    @intrinsic
-    def fill_tile(_: Any, out: Any, base: Any, left: Any, panels: Any, row: Any, panel: Any) -> Any:
-        return types.void(out, base, left, panels, types.intp, types.intp), generate
-
-    return fill_tile
-
-
-_six_rows, _four_rows, _two_rows, _one_row = map(_tile_of, (6, 4, 2, 1))
+    """The matrix's rows must be contiguous, as must all others here."""
+    rows, count = len(matrix), -(-matrix.shape[1] // PANEL)
+    panels = aligned_empty(count * rows, PANEL)
+    for number in range(count):
+        for row in range(rows):
+            for k in range(0, PANEL, LANES):
+                store(panels, number * rows + row, k, load(matrix, row, number * PANEL + k))
+    return panels.reshape(count, rows, PANEL)
 
 
 @kernel
 def multiply(out: np.ndarray, base: np.ndarray, left: np.ndarray, panels: np.ndarray) -> None:
-    """`out = base + left @ right` in float32, for as many rows as `left` has.
+    """`out = base + left @ right`, for as many rows as `left` has. `base` may be `out`."""
+    _multiply_tiles(out, base, _rows_for(panels, left), panels)
 
-    Rows of `out` and `base`, which may be one array, must be contiguous.
-    """
+
+@kernel
+def add_outer_products(
+    out: np.ndarray, left: np.ndarray, right: np.ndarray, like: np.ndarray
+) -> None:
+    """`out += left.T @ right`, the gradient of weights. It is rounded if the panels `like` are."""
+    for first in range(0, len(left), BLOCK_ROWS):
+        block = slice(first, first + BLOCK_ROWS)
+        columns, panels = _columns_for(like, left[block], right[block])
+        _multiply_tiles(out, out, columns.T, panels)
+
+
+@kernel
+def _multiply_tiles(
+    out: np.ndarray, base: np.ndarray, left: np.ndarray, panels: np.ndarray
+) -> None:
     for panel in range(len(panels)):
         row = 0
         while len(left) - row >= 6:
-            _six_rows(out, base, left, panels, row, panel)
+            six_rows(out, base, left, panels, row, panel)
             row += 6
         if len(left) - row >= 4:
-            _four_rows(out, base, left, panels, row, panel)
+            four_rows(out, base, left, panels, row, panel)
             row += 4
         if len(left) - row >= 2:
-            _two_rows(out, base, left, panels, row, panel)
+            two_rows(out, base, left, panels, row, panel)
             row += 2
         if row < len(left):
-            _one_row(out, base, left, panels, row, panel)
+            one_row(out, base, left, panels, row, panel)
+
+
+@kernel
+def _transposed(matrix: np.ndarray) -> np.ndarray:
+    """In strips that stay in the cache. torch and numpy take twice as long."""
+    out = np.empty(matrix.shape[::-1], np.float32)
+    for first in range(0, len(matrix), LANES):
+        strip = matrix[first : first + LANES]
+        for column in range(matrix.shape[1]):
+            for row in range(len(strip)):
+                out[column, np.uint64(first + row)] = strip[row, column]
+    return out
+
+
+@kernel
+def _rounded_panels(matrix: np.ndarray) -> np.ndarray:
+    return to_panels(round_columns(matrix)).view(np.int32)
+
+
+def _by_precision(exact: Any, rounded: Any) -> Any:
+    """For kernels: one of two functions, by whether the panels that it gets first are rounded."""
+
+    def either(*_: Any) -> Any:
+        raise TypeError("Only a kernel can call this.")
+
+    overload(either, strict=False)(
+        lambda panels, *_: rounded if panels.dtype == types.int32 else exact
+    )
+    return either
+
+
+_rows_for = _by_precision(lambda _, left: left, lambda _, left: round_rows(left))
+_columns_for = _by_precision(
+    lambda _, left, right: (left, to_panels(right)),
+    lambda _, left, right: (round_columns(left), _rounded_panels(right)),
+)

@@ -14,7 +14,7 @@ from framesem_allennlp.inference.backend import as_array, kernel
 from framesem_allennlp.inference.lanes import LANES, add_lanes, aligned_zeros, load, splat, store
 from framesem_allennlp.nn.linear import tall_linear
 from framesem_allennlp.nn.lstm_cell import LstmWeights, step, step_backward
-from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
+from framesem_allennlp.nn.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
 from framesem_allennlp.nn.rows import add_to_rows, take_rows
 
 
@@ -52,25 +52,27 @@ class _Recurrence(torch.autograd.Function):
         for_training: bool,
         *schedules: np.ndarray,
     ) -> torch.Tensor:
-        shape = schedules[0][:, 0].sum(), len(schedules) * recurrences.size(2)
+        hidden = recurrences.size(2)
+        shape = schedules[0][:, 0].sum(), len(schedules) * hidden
         states = projected.new_empty(shape)
         # Prediction needs only the last step's cells, so it reuses two blocks in the cache.
         widest = max(schedule[:, 0].max() for schedule in schedules)
         cells = projected.new_empty(shape[0] if for_training else 2 * widest, shape[1])
-        arrays = [as_array(x) for x in (projected, recurrences, cells, states)]
+        arrays = [as_array(x) for x in (projected, cells, states)]
+        context.schedules, context.to_gates = schedules, [pack(each.T) for each in recurrences]
         for number, schedule in enumerate(schedules):
-            _forward(number, schedule, for_training, *arrays)
-        context.schedules = schedules
+            _forward(number, schedule, hidden, for_training, context.to_gates[number], *arrays)
         context.save_for_backward(projected, recurrences, cells, states)
         return states
 
     @staticmethod
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        saved = context.saved_tensors
-        gradients = [each.new_zeros(each.shape) for each in saved[:2]]
-        arrays = [as_array(x) for x in (*saved, gradient, *gradients)]
+        projected, recurrences, cells, states = context.saved_tensors
+        gradients = [each.new_zeros(each.shape) for each in (projected, recurrences)]
+        arrays = [as_array(x) for x in (projected, cells, states, gradient, *gradients)]
         for number, schedule in enumerate(context.schedules):
-            _backward(number, schedule, *arrays)
+            panels = context.to_gates[number], pack(recurrences[number])
+            _backward(number, schedule, *panels, *arrays)
         return *gradients, *[None] * (1 + len(context.schedules))
 
 
@@ -78,16 +80,15 @@ class _Recurrence(torch.autograd.Function):
 def _forward(
     number: int,
     schedule: np.ndarray,
+    hidden: int,
     keep_cells: bool,
+    to_gates: np.ndarray,
     all_inputs: np.ndarray,
-    recurrences: np.ndarray,
     all_cells: np.ndarray,
     all_states: np.ndarray,
 ) -> None:
-    hidden = recurrences.shape[2]
     inputs = _own(all_inputs, number, 4 * hidden)
     cells, states = _own(all_cells, number, hidden), _own(all_states, number, hidden)
-    to_gates = to_panels(recurrences[number].T.copy())
     gates = aligned_zeros(schedule[:, 0].max(), 4 * hidden)
     shift = 0  # From the place of a step's states to that of its cells
     for index in range(len(schedule)):
@@ -103,38 +104,39 @@ def _forward(
 def _backward(
     number: int,
     schedule: np.ndarray,
+    to_gates: np.ndarray,
+    from_gates: np.ndarray,
     all_inputs: np.ndarray,
-    recurrences: np.ndarray,
     all_cells: np.ndarray,
     all_states: np.ndarray,
     all_gradients: np.ndarray,
     to_all_inputs: np.ndarray,
     to_recurrences: np.ndarray,
 ) -> None:
-    widest, hidden = schedule[:, 0].max(), recurrences.shape[2]
+    widest, hidden = schedule[:, 0].max(), to_recurrences.shape[2]
     inputs, to_inputs = (
         _own(all_inputs, number, 4 * hidden),
         _own(to_all_inputs, number, 4 * hidden),
     )
     cells, states = _own(all_cells, number, hidden), _own(all_states, number, hidden)
-    gradient = _own(all_gradients, number, hidden)
-    to_gates, from_gates = to_panels(recurrences[number].T.copy()), to_panels(recurrences[number])
-    to_recurrence, panels = to_recurrences[number], empty_panels(widest, hidden)
+    gradient, to_recurrence = _own(all_gradients, number, hidden), to_recurrences[number]
     # These have a row for each state of a step's block,
-    to_states, to_cells = aligned_zeros(widest, hidden), aligned_zeros(widest, hidden)
-    # and these one for each of those that has a gradient. Most wide spans have none.
-    gates, active = aligned_zeros(widest, 4 * hidden), np.empty(widest, np.int64)
-    own_cells, states_before, cells_before, to_own_states, to_own_cells, zeros = aligned_zeros(
-        6 * widest, hidden
-    ).reshape(6, widest, hidden)
-    taken_from, taken = 0, 0
+    to_states, to_cells = aligned_zeros(2 * widest, hidden).reshape(2, widest, hidden)
+    # these one for each of those that has a gradient, as most wide spans do not,
+    active = np.empty(widest, np.int64)
+    own_cells, cells_before, to_own_states, to_own_cells, zeros = aligned_zeros(
+        5 * widest, hidden
+    ).reshape(5, widest, hidden)
+    # and these keep such rows until there are enough for a product with the weights' gradient.
+    kept_gates = aligned_zeros(BLOCK_ROWS + widest, 4 * hidden)
+    kept_states = aligned_zeros(BLOCK_ROWS + widest, hidden)
+    taken_from = taken = kept = 0
     for index in range(len(schedule) - 1, -1, -1):
         rows, here, source, continued, before = schedule[index]
         _copy(to_states, gradient[here : here + rows])
         _copy(to_cells, zeros[:rows])
         if taken:
             # The scratch arrays are still those of the next step.
-            multiply(to_own_states, zeros, gates[:taken], from_gates)
             add_to_rows(to_states[taken_from - here :], active[:taken], to_own_states)
             add_to_rows(to_cells[taken_from - here :], active[:taken], to_own_cells)
 
@@ -144,7 +146,9 @@ def _backward(
                 active[count] = row
                 count += 1
                 taken += row < continued
-        taken_from = before
+        if not count:
+            continue
+        gates, states_before = kept_gates[kept : kept + count], kept_states[kept : kept + taken]
         take_rows(gates, inputs[source:], active[:count])
         take_rows(own_cells, cells[here:], active[:count])
         take_rows(to_own_states, to_states, active[:count])
@@ -152,12 +156,18 @@ def _backward(
         take_rows(states_before, states[before:], active[:taken])
         take_rows(cells_before, cells[before:], active[:taken])
 
-        multiply(gates, gates, states_before[:taken], to_gates)
-        step_backward(gates[:count], cells_before[:taken], own_cells, to_own_states, to_own_cells)
+        multiply(gates, gates, states_before, to_gates)
+        step_backward(gates, cells_before[:taken], own_cells, to_own_states, to_own_cells)
         add_to_rows(to_inputs[source:], active[:count], gates)
-        if taken:
-            fill_panels(panels, states_before[:taken])
-            multiply(to_recurrence, to_recurrence, gates[:taken].T, panels)
+        multiply(to_own_states, zeros, gates[:taken], from_gates)
+        if kept + taken >= BLOCK_ROWS * 3 // 4:
+            filled = slice(kept + taken)
+            add_outer_products(to_recurrence, kept_gates[filled], kept_states[filled], to_gates)
+            kept = 0
+        else:
+            kept += taken
+        taken_from = before
+    add_outer_products(to_recurrence, kept_gates[:kept], kept_states[:kept], to_gates)
 
 
 @kernel

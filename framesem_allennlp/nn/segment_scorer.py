@@ -5,16 +5,15 @@ once. The compiled twin works through the spans in blocks that stay in the cache
 (spans, hidden) tensor, let alone one of (spans, labels, hidden).
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from framesem_allennlp.inference.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.inference.backend import is_compiled_for, kernel
 from framesem_allennlp.inference.lanes import (
     LANES,
-    add_lanes,
     aligned_zeros,
     at_least,
     if_greater,
@@ -23,11 +22,12 @@ from framesem_allennlp.inference.lanes import (
     store,
 )
 from framesem_allennlp.inference.span_layout import SpanLayout
-from framesem_allennlp.nn.matrix_product import empty_panels, fill_panels, multiply, to_panels
+from framesem_allennlp.nn.matrix_product import add_outer_products, multiply, pack
 from framesem_allennlp.nn.rows import add_to_rows, take_rows
+from framesem_allennlp.nn.score_kernels import ScoreKernels, mask_absent_labels
 
 _BLOCK_SPANS = 36
-_NEGLIGIBLE = np.float32(1e-5)
+_NEGLIGIBLE = 1e-3
 
 
 class Lookup(NamedTuple):
@@ -88,81 +88,11 @@ def compiled_score_segments(
     for column, lookup in enumerate(spans.lookups):
         ids[:, column] = lookup.ids + sum(map(len, tables))
         tables.append(lookup.table)
-    tensors = (spans.vectors, spans.projection.T.contiguous(), torch.cat(tables), labels, weights)
-    indices = layout.row_offsets, label_counts, ids
-    return run_score_kernels(
-        _score, _add_gradients, (layout.size, labels.size(1)), indices, tensors
-    )
-
-
-def mask_absent_labels(
-    scores: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
-) -> torch.Tensor:
-    """(spans, labels), with MASKED past each row's own count."""
-    absent = np.arange(scores.size(1)) >= label_counts[layout.rows, None]
-    return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
-
-
-def run_score_kernels(
-    score: Callable[..., None],
-    add_gradients: Callable[..., None],
-    shape: tuple[int, int],
-    indices: Sequence[np.ndarray],
-    tensors: Sequence[torch.Tensor],
-) -> torch.Tensor:
-    """Scores of the shape (spans, labels), from a pair of kernels. Those left unset are MASKED.
-
-    `score` takes the indices, the tensors and the scores. `add_gradients` takes the two results of
-    `hopeful_spans`, the indices, the tensors, the scores' gradient and those of the tensors.
-    """
-    return _CompiledScores.apply(score, add_gradients, shape, indices, *tensors)
-
-
-def hopeful_spans(gradient: torch.Tensor) -> tuple[np.ndarray, np.float32]:
-    """The spans that the backward pass visits, and the least gradient of a score that counts.
-
-    Three spans in four have less than a hundred-thousandth of the batch's largest gradient.
-    """
-    sizes = _sizes(as_array(gradient))
-    least = _NEGLIGIBLE * sizes.max()
-    return np.flatnonzero(~(sizes <= least)), least
-
-
-class _CompiledScores(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        context: Any,
-        score: Callable[..., None],
-        add_gradients: Callable[..., None],
-        shape: tuple[int, int],
-        indices: Sequence[np.ndarray],
-        *tensors: torch.Tensor,
-    ) -> torch.Tensor:
-        scores = tensors[0].new_full(shape, MASKED)
-        context.save_for_backward(*tensors)
-        context.add_gradients, context.indices = add_gradients, indices
-        score(*indices, *map(as_array, (*tensors, scores)))
-        return scores
-
-    @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        tensors = context.saved_tensors
-        gradients = [each.new_zeros(each.shape) for each in tensors]
-        arrays = map(as_array, (*tensors, gradient, *gradients))
-        context.add_gradients(*hopeful_spans(gradient), *context.indices, *arrays)
-        return None, None, None, None, *gradients
-
-
-@kernel
-def _sizes(gradient: np.ndarray) -> np.ndarray:
-    """Each span's sum of absolute values, in which a NaN shows."""
-    sizes = np.empty(len(gradient), dtype=np.float32)
-    for span in range(len(gradient)):
-        total = splat(0)
-        for k in range(0, gradient.shape[1], LANES):
-            total += at_least(load(gradient, span, k), 0 - load(gradient, span, k))
-        sizes[span] = add_lanes(total)
-    return sizes
+    tensors = (spans.vectors, spans.projection, torch.cat(tables), labels, weights)
+    panels = pack(spans.projection.T), pack(spans.projection)
+    constants = (layout.row_offsets, label_counts, ids, *panels)
+    kernels = ScoreKernels(_score, _add_gradients, _NEGLIGIBLE)
+    return kernels.run((layout.size, labels.size(1)), constants, tensors)
 
 
 @kernel
@@ -188,15 +118,17 @@ def _score(
     row_offsets: np.ndarray,
     label_counts: np.ndarray,
     ids: np.ndarray,
+    panels: np.ndarray,
+    _transposed: np.ndarray,
     vectors: np.ndarray,
-    projection: np.ndarray,
+    _projection: np.ndarray,
     table: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
     scores: np.ndarray,
 ) -> None:
     """relu(span + label) = max(span, -label) + label, whose last term is the same for all spans."""
-    hidden, panels = aligned_zeros(_BLOCK_SPANS, len(weights)), to_panels(projection)
+    hidden = aligned_zeros(_BLOCK_SPANS, len(weights))
     room = -(-labels.shape[1] // LANES) * LANES
     floors, constants = aligned_zeros(len(weights), room), aligned_zeros(1, room)
     sums = aligned_zeros(_BLOCK_SPANS, room)
@@ -248,8 +180,10 @@ def _add_gradients(
     row_offsets: np.ndarray,
     label_counts: np.ndarray,
     ids: np.ndarray,
+    panels: np.ndarray,
+    transposed: np.ndarray,
     vectors: np.ndarray,
-    projection: np.ndarray,
+    _projection: np.ndarray,
     table: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
@@ -264,8 +198,6 @@ def _add_gradients(
     size, span_size = len(weights), vectors.shape[1]
     hidden, to_hidden = aligned_zeros(2 * _BLOCK_SPANS, size).reshape(2, _BLOCK_SPANS, size)
     own, to_own, zeros = aligned_zeros(3 * _BLOCK_SPANS, span_size).reshape(3, -1, span_size)
-    panels, transposed = to_panels(projection), to_panels(projection.T.copy())
-    to_hidden_panels = empty_panels(_BLOCK_SPANS, size)
     offsets = np.searchsorted(active, row_offsets)
     for row, label_count in enumerate(label_counts):
         for first in range(offsets[row], offsets[row + 1], _BLOCK_SPANS):
@@ -280,8 +212,7 @@ def _add_gradients(
                 add_to_rows(to_table, own_ids[:, column], to_hidden)
             multiply(to_own, zeros, to_hidden[:count], transposed)
             add_to_rows(to_vectors, spans, to_own)
-            fill_panels(to_hidden_panels, to_hidden[:count])
-            multiply(to_projection, to_projection, own[:count].T, to_hidden_panels)
+            add_outer_products(to_projection, to_hidden[:count], own[:count], panels)
         _through_weights(labels[row], to_labels[row], weights, to_weights)
 
 

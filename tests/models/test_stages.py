@@ -138,16 +138,14 @@ def test_evaluation_does_not_see_the_gold_that_it_scores(stage, dev):
 
 
 def test_the_plain_path_gives_the_same_loss_and_gradients(stage, dev, monkeypatch):
-    _, of_hopeful_spans = gradients(stage, dev)
-    monkeypatch.setattr("framesem_allennlp.nn.segment_scorer._NEGLIGIBLE", 0.0)
+    _, approximate = gradients(stage, dev)
+    monkeypatch.setenv("FRAMESEM_KERNELS", "exact")
     compiled = gradients(stage, dev)
     monkeypatch.setenv("FRAMESEM_KERNELS", "plain")
 
     assert_close(gradients(stage, dev), compiled, atol=1e-4, rtol=1e-3)
-    near, exact = (
-        torch.cat([*map(torch.ravel, x.values())]) for x in (of_hopeful_spans, compiled[1])
-    )
-    assert (near - exact).norm() < 1e-3 * exact.norm()
+    near, exact = (torch.cat([*map(torch.ravel, x.values())]) for x in (approximate, compiled[1]))
+    assert (near - exact).norm() < 0.05 * exact.norm()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

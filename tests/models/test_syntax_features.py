@@ -78,11 +78,14 @@ def test_the_parse_changes_the_scores_and_prunes_no_span(model):
 
 
 def test_batched_equals_single_and_the_plain_path(model, monkeypatch):
+    def together(kernels):
+        monkeypatch.setenv("FRAMESEM_KERNELS", kernels)
+        return model.score([LEFT, NORA, LEFT]).segments[:, :2]
+
     alone = torch.cat([model.score([each]).segments[:, :2] for each in (LEFT, NORA, LEFT)])
 
-    assert_close(model.score([LEFT, NORA, LEFT]).segments[:, :2], alone, atol=1e-4, rtol=0)
-    monkeypatch.setenv("FRAMESEM_KERNELS", "plain")
-    assert_close(model.score([LEFT, NORA, LEFT]).segments[:, :2], alone, atol=1e-4, rtol=0)
+    assert_close(together(""), alone, atol=1e-4, rtol=0)
+    assert_close(together("exact"), together("plain"), atol=1e-4, rtol=0)
 
 
 def test_the_path_lstm_reads_each_distinct_path_once(model, variant):

@@ -20,7 +20,6 @@ from framesem_allennlp.nn.segment_scorer import (
     Lookup,
     SpanPart,
     compiled_score_segments,
-    hopeful_spans,
     plain_score_segments,
 )
 from framesem_allennlp.nn.sequence_lstm import compiled_packed_lstm, plain_packed_lstm
@@ -32,8 +31,9 @@ SIZES = [1, 7, 32, 64, 101]
 
 
 @pytest.fixture(autouse=True)
-def seeded():
+def seeded_and_exact(monkeypatch):
     torch.manual_seed(0)
+    monkeypatch.setenv("FRAMESEM_KERNELS", "exact")
 
 
 def assert_twins(compiled, plain, inputs):
@@ -102,14 +102,6 @@ def test_a_diverged_model_gives_nan_and_not_a_number_that_hides_it():
 
     assert states.isnan().all()
     assert sum_over_labels(torch.tensor([[1.0, torch.nan, 3.0]])).isnan().all()
-
-
-def test_a_nan_gradient_is_not_taken_for_a_negligible_one():
-    gradient = torch.tensor([[1.0, 0.0], [1e-9, 0.0], [0.0, -0.1]])
-    assert hopeful_spans(gradient)[0].tolist() == [0, 2]
-
-    gradient[1, 1] = torch.nan
-    assert 1 in hopeful_spans(gradient)[0]
 
 
 def test_padding_does_not_reach_the_bilstm():

@@ -15,7 +15,7 @@ def last_state(weights, steps):
     return torch.func.functional_call(torch.nn.LSTM(3, 5), parameters, (steps,))[0][-1]
 
 
-@pytest.mark.parametrize("kernels", ["compiled", "plain"])
+@pytest.mark.parametrize("kernels", ["exact", "plain"])
 @pytest.mark.parametrize(
     "paths",
     [[[0]], [[2, 0], [2, 0, 3, 1], [2], [2, 0, 3], [4], [4, 5], [2, 6]]],
