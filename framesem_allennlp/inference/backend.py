@@ -48,7 +48,7 @@ def is_compiled_for(tensor: torch.Tensor) -> bool:
 
 
 def may_approximate() -> bool:
-    """With `FRAMESEM_KERNELS=exact`, kernels neither round nor skip, and so equal their twins."""
+    """With `FRAMESEM_KERNELS=exact`, kernels neither round nor sample, and so equal their twins."""
     return os.environ.get("FRAMESEM_KERNELS") != "exact"
 
 

@@ -23,7 +23,7 @@ from framesem_allennlp.nn.rows import add_to_rows, take
 from framesem_allennlp.nn.score_kernels import ScoreKernels, mask_absent_labels
 
 _BLOCK_SPANS = 24
-_NEGLIGIBLE = 1e-5
+_SMALL_GRADIENT = 1e-5
 
 
 class SpanParts(NamedTuple):
@@ -61,7 +61,10 @@ def compiled_score_endpoints(
     spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
 ) -> torch.Tensor:
     shape, ids = (layout.size, roles.size(1)), (layout.row_offsets, label_counts, spans.ids)
-    return ScoreKernels(_score, _add_gradients, _NEGLIGIBLE).run(shape, ids, (spans.table, roles))
+    kernels = ScoreKernels(_score, _add_gradients, _SMALL_GRADIENT)
+    return kernels.run(
+        shape, ids, (spans.table, roles)
+    )
 
 
 @kernel
@@ -95,13 +98,12 @@ def _score(
 @kernel
 def _add_gradients(
     active: np.ndarray,
-    _least: np.float32,
+    gradient: np.ndarray,
     row_offsets: np.ndarray,
     label_counts: np.ndarray,
     ids: np.ndarray,
     table: np.ndarray,
     roles: np.ndarray,
-    gradient: np.ndarray,
     to_table: np.ndarray,
     to_roles: np.ndarray,
 ) -> None:
@@ -112,7 +114,7 @@ def _add_gradients(
         role_panels = to_panels(roles[row, :label_count])
         for first in range(offsets[row], offsets[row + 1], _BLOCK_SPANS):
             own = active[first : min(first + _BLOCK_SPANS, offsets[row + 1])]
-            own_ids, shares = ids[own], gradient[own][:, :label_count]
+            own_ids, shares = ids[own], gradient[first : first + len(own), :label_count]
             _fill_spans(spans, own_ids, table)
             add_outer_products(to_roles[row, :label_count], shares, spans[: len(own)], role_panels)
             multiply(to_spans, zeros, shares, role_panels)

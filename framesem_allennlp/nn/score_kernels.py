@@ -1,4 +1,4 @@
-"""What the two segment scorers share: their mask, and a backward pass that skips hopeless spans."""
+"""What the two segment scorers share: their mask, and a backward pass over a sample of spans."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -15,10 +15,9 @@ class ScoreKernels(NamedTuple):
     score: Callable[..., None]
     """Takes the constants, the tensors and the scores."""
     add_gradients: Callable[..., None]
-    """Takes the two results of `hopeful_spans`, the constants, the tensors, the scores' gradient
-    and those of the tensors."""
-    negligible: float
-    """A gradient that is at most this share of the batch's largest is left out."""
+    """Takes the two results of `sample_spans`, the constants, the tensors and their gradients."""
+    small: float
+    """Spans are sampled if their gradient is under this share of the batch's largest."""
 
     def run(
         self,
@@ -38,11 +37,18 @@ def mask_absent_labels(
     return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
 
 
-def hopeful_spans(gradient: torch.Tensor, negligible: float) -> tuple[np.ndarray, np.float32]:
-    """The spans that the backward pass visits, and the least gradient of a score that counts."""
-    sizes = _sizes(as_array(gradient))
-    least = np.float32(negligible * sizes.max() if may_approximate() else 0)
-    return np.flatnonzero(~(sizes <= least)), least
+def sample_spans(gradient: torch.Tensor, small: float) -> tuple[np.ndarray, np.ndarray]:
+    """The spans that the backward pass visits, and their gradients (visited, labels).
+
+    Of the small ones it takes a systematic sample, in proportion to size, and scales each up to
+    stand for those passed over. Merely to drop them would leave the gold's pull on the scores
+    unbalanced, and training would diverge.
+    """
+    array = as_array(gradient)
+    sizes = _sizes(array)
+    factors = _sampling_factors(sizes, float(small * sizes.max()) if may_approximate() else 0.0)
+    spans = np.flatnonzero(factors)
+    return spans, array[spans] * factors[spans, None]
 
 
 class _CompiledScores(torch.autograd.Function):
@@ -64,9 +70,9 @@ class _CompiledScores(torch.autograd.Function):
     def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         tensors, kernels = context.saved_tensors, context.kernels
         gradients = [each.new_zeros(each.shape) for each in tensors]
-        hopeful = hopeful_spans(gradient, kernels.negligible)
-        arrays = map(as_array, (*tensors, gradient, *gradients))
-        kernels.add_gradients(*hopeful, *context.constants, *arrays)
+        sample = sample_spans(gradient, kernels.small)
+        arrays = map(as_array, (*tensors, *gradients))
+        kernels.add_gradients(*sample, *context.constants, *arrays)
         return None, None, None, *gradients
 
 
@@ -80,3 +86,14 @@ def _sizes(gradient: np.ndarray) -> np.ndarray:
             total += at_least(load(gradient, span, k), 0 - load(gradient, span, k))
         sizes[span] = add_lanes(total)
     return sizes
+
+
+@kernel
+def _sampling_factors(sizes: np.ndarray, step: float) -> np.ndarray:
+    factors, passed = np.zeros_like(sizes), step / 2
+    for span, size in enumerate(sizes):
+        if not size < step:
+            factors[span] = size != 0
+        elif (passed := passed + size) >= step:
+            factors[span], passed = step / size, passed - step
+    return factors

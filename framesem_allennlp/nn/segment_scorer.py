@@ -27,7 +27,7 @@ from framesem_allennlp.nn.rows import add_to_rows, take_rows
 from framesem_allennlp.nn.score_kernels import ScoreKernels, mask_absent_labels
 
 _BLOCK_SPANS = 36
-_NEGLIGIBLE = 1e-3
+_SMALL_GRADIENT = 1e-3
 
 
 class Lookup(NamedTuple):
@@ -91,7 +91,7 @@ def compiled_score_segments(
     tensors = (spans.vectors, spans.projection, torch.cat(tables), labels, weights)
     panels = pack(spans.projection.T), pack(spans.projection)
     constants = (layout.row_offsets, label_counts, ids, *panels)
-    kernels = ScoreKernels(_score, _add_gradients, _NEGLIGIBLE)
+    kernels = ScoreKernels(_score, _add_gradients, _SMALL_GRADIENT)
     return kernels.run((layout.size, labels.size(1)), constants, tensors)
 
 
@@ -176,7 +176,7 @@ def _score_six_spans(
 @kernel
 def _add_gradients(
     active: np.ndarray,
-    least: np.float32,
+    gradient: np.ndarray,
     row_offsets: np.ndarray,
     label_counts: np.ndarray,
     ids: np.ndarray,
@@ -187,7 +187,6 @@ def _add_gradients(
     table: np.ndarray,
     labels: np.ndarray,
     weights: np.ndarray,
-    gradient: np.ndarray,
     to_vectors: np.ndarray,
     to_projection: np.ndarray,
     to_table: np.ndarray,
@@ -205,8 +204,8 @@ def _add_gradients(
             count, own_ids = len(spans), ids[spans]
             take_rows(own, vectors, spans)
             _project(hidden, own_ids, own[:count], panels, table)
-            shares = gradient[spans][:, :label_count]
-            _sum_active(shares, least, hidden, labels[row], to_hidden, to_labels[row])
+            shares = gradient[first : first + count, :label_count]
+            _sum_active(shares, hidden, labels[row], to_hidden, to_labels[row])
             _through_weights(hidden[:count], to_hidden, weights, to_weights)
             for column in range(ids.shape[1]):
                 add_to_rows(to_table, own_ids[:, column], to_hidden)
@@ -219,7 +218,6 @@ def _add_gradients(
 @kernel
 def _sum_active(
     shares: np.ndarray,
-    least: np.float32,
     hidden: np.ndarray,
     labels: np.ndarray,
     by_span: np.ndarray,
@@ -232,8 +230,6 @@ def _sum_active(
     for label in range(shares.shape[1]):
         for span in range(shares.shape[0]):
             share = shares[span, label]
-            if abs(share) <= least:
-                continue
             for k in range(0, hidden.shape[1], LANES):
                 active = if_greater(load(hidden, span, k) + load(labels, label, k), 0, share)
                 store(by_span, span, k, load(by_span, span, k) + active)

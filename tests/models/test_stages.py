@@ -145,7 +145,7 @@ def test_the_plain_path_gives_the_same_loss_and_gradients(stage, dev, monkeypatc
 
     assert_close(gradients(stage, dev), compiled, atol=1e-4, rtol=1e-3)
     near, exact = (torch.cat([*map(torch.ravel, x.values())]) for x in (approximate, compiled[1]))
-    assert (near - exact).norm() < 0.05 * exact.norm()
+    assert (near - exact).norm() < 0.01 * exact.norm()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")

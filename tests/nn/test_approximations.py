@@ -1,4 +1,4 @@
-"""The two things that kernels do unless FRAMESEM_KERNELS=exact: round factors, and skip spans."""
+"""What kernels do unless FRAMESEM_KERNELS=exact: round factors, and sample spans."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from framesem_allennlp.inference.span_layout import SpanLayout
 from framesem_allennlp.nn.linear import tall_linear
 from framesem_allennlp.nn.matrix_product import pack
 from framesem_allennlp.nn.rounding import round_columns, round_rows
-from framesem_allennlp.nn.score_kernels import hopeful_spans
+from framesem_allennlp.nn.score_kernels import sample_spans
 from framesem_allennlp.nn.span_lstm import SpanLstm
 
 LENGTHS = [1, 2, 7, 32, 33, 134]
@@ -105,12 +105,25 @@ def test_only_processors_that_gain_by_it_round(monkeypatch):
     assert pack(torch.ones(2, 3)).dtype == np.float32
 
 
-def test_a_negligible_gradient_is_skipped_but_a_nan_is_not(monkeypatch):
-    gradient = torch.tensor([[1.0, 0.0], [1e-4, 0.0], [0.0, -0.1], [0.0, 0.0]])
-    assert hopeful_spans(gradient, 1e-3)[0].tolist() == [0, 2]
+def test_a_few_small_gradients_stand_for_the_many_and_the_total_is_kept(monkeypatch):
+    # As early in training: one gold segment, against thousands that are each unlikely.
+    gradient = torch.rand(5000, 4) / 10_000
+    gradient[7, 2] = -gradient.sum()
 
-    gradient[3, 1] = torch.nan
-    assert 3 in hopeful_spans(gradient, 1e-3)[0]
+    spans, shares = sample_spans(gradient, 1e-2)
+
+    assert len(spans) == pytest.approx(100, abs=2)
+    assert shares[spans == 7].tolist() == gradient[7:8].tolist()
+    assert shares.sum() == pytest.approx(gradient.sum().item(), abs=0.006)
+    assert shares[spans > 2500].sum() == pytest.approx(gradient[2501:].sum().item(), abs=0.011)
 
     monkeypatch.setenv("FRAMESEM_KERNELS", "exact")
-    assert hopeful_spans(gradient[:3], 1e-3)[0].tolist() == [0, 1, 2]
+    assert np.array_equal(sample_spans(gradient, 1e-2)[1], gradient)
+
+
+def test_spans_with_no_gradient_are_passed_over_but_a_nan_is_not():
+    gradient = torch.zeros(3, 2)
+    assert sample_spans(gradient, 1e-3)[0].tolist() == []
+
+    gradient[0, 0], gradient[2, 1] = 1, torch.nan
+    assert sample_spans(gradient, 1e-3)[0].tolist() == [0, 2]
