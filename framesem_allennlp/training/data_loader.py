@@ -1,6 +1,8 @@
 """Batches of similar length, each with a share of any helping corpora."""
 
+import logging
 import math
+import os
 import random
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -14,6 +16,8 @@ from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, TensorDict, Vocabulary
 from overrides import overrides
 
+logger = logging.getLogger(__name__)
+
 _LENGTH_NOISE = 0.1
 
 
@@ -26,13 +30,22 @@ class Helper(FromParams):
     data_path : One corpus or a list of them.
     per_batch : How many of its instances each batch gets, on top of `batch_size`.
     epochs : For how many epochs it is used, from the first. By default, all.
+    if_missing : Makes a file optional: where there is none, training warns with this and goes on.
     """
 
     def __init__(
-        self, reader: DatasetReader, data_path: Any, per_batch: int, epochs: Optional[int] = None
+        self,
+        reader: DatasetReader,
+        data_path: Any,
+        per_batch: int,
+        epochs: Optional[int] = None,
+        if_missing: Optional[str] = None,
     ) -> None:
-        self.instances = _read_all(reader, data_path)
-        self.per_batch = per_batch
+        is_missing = if_missing is not None and not os.path.exists(data_path)
+        if is_missing:
+            logger.warning("Training goes on without %s. %s", data_path, if_missing)
+        self.instances = [] if is_missing else _read_all(reader, data_path)
+        self.per_batch = 0 if is_missing else per_batch
         self.epochs = math.inf if epochs is None else epochs
 
 

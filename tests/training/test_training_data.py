@@ -187,3 +187,20 @@ def test_fast_learns_from_model_labelled_sentences_but_never_from_dev(
 
     for batch in build(small_config(f"fast/{stage}", settings)).data_loader:
         assert [each.tokens[0] for each in batch["sentences"][-3:]] == ["Zed"] * 3
+
+
+def test_only_an_optional_helper_may_be_missing(tmp_path, caplog):
+    reader, path = CorpusReader(RELEASE), str(tmp_path / "train.jsonl")
+
+    def sizes(**options):
+        helpers = {"extra": Helper(reader, path, per_batch=2, **options)}
+        loader = MixingDataLoader(reader, f"{RELEASE}@train", 1, helpers=helpers)
+        return {len(batch["sentences"]) for batch in loader}
+
+    with pytest.raises(CorpusError, match="does not exist"):
+        sizes()
+    assert sizes(if_missing="Label some.") == {1}
+    assert f"without {path}. Label some." in caplog.text
+
+    jsonl(tmp_path, [{"target": [[5, 11]], "frame": "Giving"}])
+    assert sizes(if_missing="Label some.") == {3}
