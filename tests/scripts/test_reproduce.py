@@ -59,7 +59,8 @@ def test_jobs_run_side_by_side(jobs, tmp_path):
 def test_a_row_has_its_own_jobs_and_those_that_it_needs(script):
     lines = script("reproduce", "scaffold", "--seeds", "1", "--dry-run").stdout.splitlines()
 
-    assert [line.split()[1] for line in lines] == ["scaffold-1", "frame_id-1", "scaffold-1-full"]
+    names = ["scaffold-1", "frame_id-1", "scaffold-1-full-with-1-of-5-seeds"]
+    assert [line.split()[1] for line in lines] == names
     assert "There is no row scafold" in script("reproduce", "scafold", status=2).stderr
 
 
