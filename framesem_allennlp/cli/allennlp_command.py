@@ -9,6 +9,7 @@ from typing import Any
 
 from framesem_allennlp.errors import FramesemError, NewerFormatError
 from framesem_allennlp.pipeline.collector import collect_rarely
+from framesem_allennlp.pipeline.shipped import SHIPPED
 
 MISTAKE_STATUS = 2
 
@@ -66,6 +67,8 @@ def describe_mistake(error: Exception) -> str | None:
         return f"cannot apply --overrides: {detail}"
     if "load_archive" in calls:
         archive = calls["load_archive"]["archive_file"]
+        if archive in SHIPPED and not Path(archive).exists():
+            return f"only `framesem` knows {archive} by name. Give its path: {SHIPPED[archive]}"
         if "extracted_archive" in calls:
             return f"{archive} is damaged, or is not a .tar.gz model archive: {detail}"
         if "Params.from_file" in calls:
@@ -79,6 +82,8 @@ def describe_mistake(error: Exception) -> str | None:
         error, ValueError | EOFError | OSError
     ):
         return f"cannot read {calls['_PredictManager.run']['self']._input_file}: {detail}"
+    if "create_serialization_dir" in calls and "Specify --recover" in detail:
+        return f"{detail} To delete that run and start again, add --force."
     if isinstance(error, OSError) or raised_in == "allennlp._lazy":
         return detail
     if isinstance(error, ConfigurationError) or raised_in in (

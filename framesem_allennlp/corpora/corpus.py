@@ -17,6 +17,7 @@ from framesem_allennlp.corpora.text_set import TextSet
 from framesem_allennlp.errors import CorpusError
 
 JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TREE_SPLITS = ("trees", "train_trees", "dev_trees")
 
 
 def read_corpus(
@@ -80,6 +81,8 @@ def split_spec(spec: str | Path) -> tuple[Path, str | None]:
     folder = whole.parent / name
     if split in SPLITS:
         return folder, split
+    if split in TREE_SPLITS:
+        raise CorpusError(f"{spec} is a treebank. It has no frames, so only training reads it.")
     if folder.is_dir() and not whole.suffix:
         raise CorpusError(f"{folder} has no split {split!r}. {_choices(folder)}")
     return whole, None

@@ -54,7 +54,8 @@ class Release:
     def __init__(self, folder: Path) -> None:
         if not folder.exists():
             raise CorpusError(
-                f"The FrameNet release {folder} does not exist. `framesem download` fetches it."
+                f"The FrameNet release {folder} does not exist. "
+                "`framesem download` fetches data/fndata-1.5 and data/fndata-1.7."
             )
         if not is_release(folder):
             inside = [path for path in sorted(folder.glob("*/")) if is_release(path)]

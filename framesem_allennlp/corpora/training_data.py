@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from framesem_allennlp.annotations import Record, Sentence
-from framesem_allennlp.corpora.corpus import held_out_corpora, read_corpus
+from framesem_allennlp.corpora.corpus import TREE_SPLITS, held_out_corpora, read_corpus
 from framesem_allennlp.corpora.held_out import HeldOut
 from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.treebank import read_treebank
@@ -13,13 +13,12 @@ from framesem_allennlp.errors import CorpusError, RecordError
 from framesem_allennlp.text.alignment import segment, to_sentences
 from framesem_allennlp.text.normalization import normalize_token
 
-_TREE_SPLITS = ("trees", "train_trees", "dev_trees")
 _DEV_TREE_EVERY = 20
 
 
 def is_treebank(spec: str) -> bool:
     """`PATH@trees` is a whole treebank. `@train_trees` and `@dev_trees` split it 19 to 1."""
-    return spec.rpartition("@")[2] in _TREE_SPLITS
+    return spec.rpartition("@")[2] in TREE_SPLITS
 
 
 def read_sentences(

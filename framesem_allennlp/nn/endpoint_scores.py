@@ -62,9 +62,7 @@ def compiled_score_endpoints(
 ) -> torch.Tensor:
     shape, ids = (layout.size, roles.size(1)), (layout.row_offsets, label_counts, spans.ids)
     kernels = ScoreKernels(_score, _add_gradients, _SMALL_GRADIENT)
-    return kernels.run(
-        shape, ids, (spans.table, roles)
-    )
+    return kernels.run(shape, ids, (spans.table, roles))
 
 
 @kernel

@@ -74,8 +74,7 @@ class Parser:
         try:
             prepared = segment(replace(record, frames=kept(record.frames, keep)))
             for frame in prepared.frames or ():
-                if frame.frame is not None:
-                    self.lexicon.frame(frame.frame)
+                self._check_name(frame.frame)
             if prepared.frames is None and prepared.sentences:
                 self._require(TARGETS, "`frames`, each with its `target`")
             if any(frame.frame is None for frame in prepared.frames or ()):
@@ -83,6 +82,13 @@ class Parser:
         except RecordError as error:
             return Failure(str(error), record.line, record.extra)
         return prepared
+
+    def _check_name(self, frame: str | None) -> None:
+        try:
+            if frame is not None:
+                self.lexicon.frame(frame)
+        except RecordError as error:
+            raise RecordError(f"{error} To name the frames afresh, keep only `targets`.") from None
 
     def _require(self, stage: str, remedy: str) -> None:
         if stage in self._lacking and not self._borrowed:

@@ -38,6 +38,18 @@ def assert_mistake(result, *fragments):
         assert str(fragment) in message
 
 
+def test_a_shipped_models_name_leads_to_its_path(allennlp, corpus):
+    assert_mistake(allennlp("evaluate", "fast", corpus), "pretrained/fast.tar.gz")
+
+
+def test_a_folder_in_use_offers_both_ways_on(allennlp, tmp_path):
+    (tmp_path / "run").mkdir()
+    for path in ("config.json", "run/config.json"):
+        (tmp_path / path).write_text("{}")
+
+    assert_mistake(allennlp("train", "config.json", "-s", "run"), "--recover", "--force")
+
+
 def test_evaluate_prints_its_metrics(allennlp, archive, corpus, monkeypatch):
     # Training in this process has pointed the log at standard output.
     monkeypatch.setattr("logging.root.handlers", [])

@@ -169,6 +169,8 @@ def test_the_folder_can_have_any_name(release):
     [
         ("{release}", r"needs a split.*@train, .*@dev, .*@test, .*@exemplars"),
         ("{release}@valid", r"no split 'valid'.*@dev"),
+        (f"{ROOT}/fixtures/treebank-dev.mrg@trees", "is a treebank"),
+        (f"{ROOT}/fixtures/treebank@dev_trees", "is a treebank"),
         ("{release}/lu@train", "not a FrameNet release"),
         ("{release}/..@train", "Did you mean .*renamed"),
         ("{release}2@train", "renamed2 does not exist"),
