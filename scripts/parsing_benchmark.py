@@ -9,8 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import mean
 from typing import Any
+
+import numpy as np
 
 import framesem_allennlp.plugin
 from framesem_allennlp.annotations import Record, Sentence
@@ -24,6 +25,7 @@ from support import PROGRAMS
 from timing import run
 
 LARGE_LINES = 20_000
+ROUNDS = 3
 CLIENTS = 32
 
 
@@ -53,17 +55,18 @@ def measure_at_scale(model: str, folder: Path) -> dict[str, Any]:
     large = list(islice(cycle(texts), LARGE_LINES))
     small, path = large[::10], folder / "input.txt"
     start_up = seconds_to_first_answer(model)
-    # The small file comes both before and after the large one, since a machine's speed drifts.
-    before, (large_seconds, large_megabytes), after = (
-        parse(model, lines, path) for lines in (small, large, small)
-    )
-    small_seconds, small_megabytes = map(mean, zip(before, after, strict=True))
+    runs = [(small,), (large,), (small,), (large, "--workers", "2")]
+    # The runs take turns, and each has its median, since a machine's speed drifts.
+    rounds = [[parse(model, lines, path, *rest) for lines, *rest in runs] for _ in range(ROUNDS)]
+    # Shapes: (rounds, runs)
+    seconds, megabytes = np.moveaxis(rounds, -1, 0)
+    small_seconds, large_seconds = np.median(seconds[:, ::2]), np.median(seconds[:, 1])
     return {
         "ten_times_the_corpus": {
             "time": (large_seconds - start_up) / (small_seconds - start_up),
-            "memory": large_megabytes / small_megabytes,
+            "memory": np.median(megabytes[:, 1]) / np.median(megabytes[:, ::2]),
         },
-        "two_workers": large_seconds / parse(model, large, path, "--workers", "2")[0],
+        "two_workers": large_seconds / np.median(seconds[:, 3]),
         "server": serve(model, small, len(large) / (large_seconds - start_up)),
     }
 

@@ -2,8 +2,9 @@
 
 import subprocess
 import sys
-import time
+import timeit
 from pathlib import Path
+from typing import Any
 
 from support import PROGRAMS
 
@@ -11,16 +12,16 @@ REFERENCE_GFLOPS = 104
 """Of the machine on which the other parsers were timed."""
 
 
-def matrix_product_gflops(size: int = 2048) -> float:
+def matrix_product_gflops(size: int = 2048) -> dict[str, float]:
+    """By library. torch's is slow on AMD's processors, which would flatter a scaled figure."""
     import torch
 
     matrix = torch.randn(size, size)
-    seconds = []
-    for _ in range(5):
-        start = time.perf_counter()
-        torch.mm(matrix, matrix)
-        seconds.append(time.perf_counter() - start)
-    return 2 * size**3 / min(seconds) / 1e9
+
+    def gflops(factor: Any) -> float:
+        return 2 * size**3 / min(timeit.repeat(lambda: factor @ factor, number=1, repeat=5)) / 1e9
+
+    return {"torch": gflops(matrix), "numpy": gflops(matrix.numpy())}
 
 
 def run(program: str, *arguments: str | Path) -> tuple[float, float]:
