@@ -172,7 +172,7 @@ def positions(spans: Iterable[Span]) -> list[int]:
 
 def covered_text(text: str, spans: Iterable[Span]) -> str:
     """The pieces of `text` under character spans, joined by a space."""
-    return " ".join(text[start:end] for start, end in spans)
+    return " ".join([text[start:end] for start, end in spans])
 
 
 def _as_lists(spans: Iterable[Span]) -> list[list[int]]:

@@ -197,7 +197,7 @@ def _nearest_whole(_typing: Any, value: Any) -> Any:
 
 
 @intrinsic
-def _two_to_the(_typing: Any, whole: Any) -> Any:
+def _two_to_the_whole(_typing: Any, whole: Any) -> Any:
     def generate(builder: Any, value: Any) -> Any:
         exponent = builder.add(builder.fptosi(value, INTEGERS), _in_all(127))
         return builder.bitcast(builder.shl(exponent, _in_all(23)), VECTOR)
@@ -206,22 +206,17 @@ def _two_to_the(_typing: Any, whole: Any) -> Any:
 
 
 @kernel
-def exp(x: Any) -> Any:
-    """For x within 80 of 0: a power of two, times the Taylor series of what is left."""
-    whole = _nearest_whole(x * (1 / np.log(2)))
-    rest = x - whole * np.log(2)
-    series = 1 / 24 + rest * (1 / 120 + rest * (1 / 720))
-    return (1 + rest * (1 + rest * (1 / 2 + rest * (1 / 6 + rest * series)))) * _two_to_the(whole)
+def two_to_the(x: Any) -> Any:
+    """For x within 126 of 0: a whole power, times a minimax fit for the rest. It errs by 2e-7."""
+    whole = _nearest_whole(x)
+    rest = x - whole
+    series = 5.550741e-2 + rest * (9.671513e-3 + rest * 1.326473e-3)
+    return (1 + rest * (0.6931470 + rest * (0.2402224 + rest * series))) * _two_to_the_whole(whole)
 
 
 @kernel
-def tanh(x: Any) -> Any:
-    """x P(x^2) / Q(x^2): a minimax fit on [-8, 8], exact to float32's rounding."""
-    x = at_most(at_least(x, -8), 8)
-    s = x * x
-    top = 0.134437308 + s * (3.57068348e-3 + s * (2.18794508e-5 + s * 1.52087997e-8))
-    bottom = 0.467770586 + s * (2.61609717e-2 + s * (3.40979037e-4 + s * 8.51373003e-7))
-    return x * (1 + s * top) / (1 + s * bottom)
+def exp(x: Any) -> Any:
+    return two_to_the(x * (1 / np.log(2)))
 
 
 @kernel

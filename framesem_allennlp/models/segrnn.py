@@ -70,10 +70,13 @@ class SegRnn(SegmentStage):
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:
         rows = TargetRows(sentences)
-        vectors, mask = self.embedder([each.tokens for each in rows.sentences])
+        # Dropout and syntax make each row's words its own. Otherwise a sentence's rows share them.
+        is_shared = self.syntax is None and not self.training
+        distinct, numbers = rows.distinct_sentences() if is_shared else (rows.sentences, None)
+        vectors, mask = self.embedder([each.tokens for each in distinct])
         if self.syntax is not None:
             vectors = self.syntax.extend_words(vectors, rows)
-        encoding = self.encoder(vectors, mask, rows)
+        encoding = self.encoder(vectors, mask, rows, numbers)
         if not rows.framed:
             return SegmentScores(rows, encoding, encoding.layout, None)
         layout = encoding.layout.first_rows(rows.framed)

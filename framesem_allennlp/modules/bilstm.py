@@ -5,6 +5,7 @@ import torch
 from allennlp.modules import Seq2SeqEncoder
 from overrides import overrides
 
+from framesem_allennlp.nn.linear import RepeatedRows, Rows
 from framesem_allennlp.nn.rows import take
 from framesem_allennlp.nn.sequence_lstm import BidirectionalLstm, Packing
 
@@ -26,11 +27,25 @@ class BiLstm(Seq2SeqEncoder):
 
     def forward(self, inputs: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         """(rows, tokens, input_size) to (rows, tokens, 2 x hidden_size)."""
-        rows, tokens, _ = inputs.shape
         packing = Packing.of(mask.sum(dim=1).cpu().numpy())
-        places = packing.rows * tokens + packing.steps
+        places = packing.rows * mask.size(1) + packing.steps
+        return self._encode(take(inputs.flatten(0, 1), places), packing, *mask.shape)
+
+    def read_repeated(
+        self, sentences: torch.Tensor, numbers: np.ndarray, own: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
+        """`forward` of `cat([sentences[numbers], own], dim=-1)`, compiled and with no gradient."""
+        packing, tokens = Packing.of(mask.sum(dim=1).numpy()), mask.size(1)
+        inputs = RepeatedRows(
+            sentences.flatten(0, 1),
+            numbers[packing.rows] * tokens + packing.steps,
+            take(own.flatten(0, 1), packing.rows * tokens + packing.steps),
+        )
+        return self._encode(inputs, packing, *mask.shape)
+
+    def _encode(self, inputs: Rows, packing: Packing, rows: int, tokens: int) -> torch.Tensor:
         first, *others = self.layers
-        states = first(take(inputs.flatten(0, 1), places), packing.counts)
+        states = first(inputs, packing.counts)
         for layer in others:
             dropped = states
             if self.training:
@@ -40,7 +55,7 @@ class BiLstm(Seq2SeqEncoder):
             states = states + layer(dropped, packing.counts)
         # Padding gets a copy of the first state, which nothing reads.
         items = np.zeros(rows * tokens, dtype=np.int64)
-        items[places] = np.arange(len(places))
+        items[packing.rows * tokens + packing.steps] = np.arange(len(states))
         return take(states, items).view(rows, tokens, -1)
 
     @overrides

@@ -7,7 +7,9 @@ import torch
 from allennlp.common import FromParams, Lazy
 from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
 
+from framesem_allennlp.inference.backend import is_compiled_for
 from framesem_allennlp.inference.span_layout import SpanLayout
+from framesem_allennlp.modules.bilstm import BiLstm
 from framesem_allennlp.modules.target_distance import TargetDistance
 from framesem_allennlp.modules.target_rows import TargetRows
 from framesem_allennlp.nn.span_lstm import SpanLstm
@@ -51,13 +53,37 @@ class SpanEncoder(torch.nn.Module, FromParams):
         self.max_width = max_width
         self.dropout = InputVariationalDropout(dropout)
 
-    def forward(self, vectors: torch.Tensor, mask: torch.Tensor, rows: TargetRows) -> Encoding:
-        """`vectors` has the shape (rows, tokens, input_size), and `mask` (rows, tokens)."""
+    def forward(
+        self,
+        vectors: torch.Tensor,
+        mask: torch.Tensor,
+        rows: TargetRows,
+        numbers: np.ndarray | None = None,
+    ) -> Encoding:
+        """`vectors` has the shape (rows, tokens, input_size), and `mask` (rows, tokens).
+
+        Or each has a row for each sentence, and `numbers` (rows,) says whose sentence is which.
+        """
         distances = np.arange(vectors.size(1)) - rows.extents[:, :1]
         position = self.distance(
             *(torch.from_numpy(x).to(vectors.device) for x in (distances, rows.in_target()))
         )
-        inputs = torch.cat([self.dropout(vectors), position], dim=-1)
-        tokens = self.dropout(self.token_encoder(inputs, mask))
+        tokens = self._read(vectors, mask, position, numbers)
+        tokens = self.dropout(tokens) if self.training else tokens
         layout = SpanLayout(rows.lengths, self.max_width)
         return Encoding(tokens, self.span_lstm(tokens, layout), layout)
+
+    def _read(
+        self,
+        vectors: torch.Tensor,
+        mask: torch.Tensor,
+        position: torch.Tensor,
+        numbers: np.ndarray | None,
+    ) -> torch.Tensor:
+        encoder = self.token_encoder
+        if numbers is not None:
+            is_predicting = not (self.training or torch.is_grad_enabled())
+            if isinstance(encoder, BiLstm) and is_predicting and is_compiled_for(vectors):
+                return encoder.read_repeated(vectors, numbers, position, mask[numbers])
+            vectors, mask = vectors[numbers], mask[numbers]
+        return encoder(torch.cat([self.dropout(vectors), position], dim=-1), mask)

@@ -28,6 +28,12 @@ class TargetRows:
         # Shape: (rows, 2). From the start of a target's first piece to the end of its last.
         self.extents = np.array([(each.target[0][0], each.target[-1][1]) for each in self.frames])
 
+    def distinct_sentences(self) -> tuple[list[Sentence], np.ndarray]:
+        """One sentence for each run of tokens, and each row's place among them."""
+        distinct = {sentence.tokens: sentence for sentence in self.sentences}
+        places = {tokens: place for place, tokens in enumerate(distinct)}
+        return list(distinct.values()), np.array([places[each.tokens] for each in self.sentences])
+
     def in_target(self) -> np.ndarray:
         """(rows, tokens): whether each token is a part of the row's target."""
         mask = np.zeros((len(self.frames), self.lengths.max()), dtype=np.bool_)

@@ -1,18 +1,37 @@
 """A linear layer for tall inputs, such as one row for every token of every target in a batch."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import as_array, is_compiled_for, kernel
 from framesem_allennlp.nn.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
+from framesem_allennlp.nn.rows import take_rows
+
+_CACHED_ROWS = 12  # Of the result, which is written and then read again
+
+
+class RepeatedRows(NamedTuple):
+    """Stands for `cat([shared[places], own], dim=1)`, whose shared rows are multiplied only once.
+
+    It is for the compiled kernels, and passes no gradient.
+    """
+
+    shared: torch.Tensor
+    places: np.ndarray
+    own: torch.Tensor
+
+
+Rows = torch.Tensor | RepeatedRows
 
 
 def tall_linear(
-    inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
+    inputs: Rows, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
     """The same as `torch.nn.functional.linear`, which is its plain twin."""
+    if isinstance(inputs, RepeatedRows):
+        return _repeated_linear(inputs, weight, bias)
     if not is_compiled_for(inputs):
         return torch.nn.functional.linear(inputs, weight, bias)
     outputs = _CompiledLinear.apply(inputs.flatten(0, -2), weight, bias)
@@ -42,6 +61,17 @@ class _CompiledLinear(torch.autograd.Function):
         return to_inputs, to_weight, gradient.sum(dim=0) if for_bias else None
 
 
+def _repeated_linear(
+    inputs: RepeatedRows, weight: torch.Tensor, bias: torch.Tensor | None
+) -> torch.Tensor:
+    shared, places, own = inputs
+    for_shared, for_own = (x.contiguous().T for x in weight.split([shared.size(1), own.size(1)], 1))
+    table = _affine(shared, pack(for_shared), len(weight), bias)
+    out = own.new_empty(len(own), len(weight))
+    _multiply_onto_rows(out.numpy(), as_array(own), pack(for_own), table.numpy(), places)
+    return out
+
+
 def _affine(
     left: torch.Tensor, panels: np.ndarray, columns: int, bias: torch.Tensor | None
 ) -> torch.Tensor:
@@ -56,3 +86,13 @@ def _multiply(out: np.ndarray, left: np.ndarray, panels: np.ndarray, bias: np.nd
     biases = np.broadcast_to(bias, out.shape)
     for first in range(0, len(left), BLOCK_ROWS):
         multiply(out[first:], biases, left[first : first + BLOCK_ROWS], panels)
+
+
+@kernel
+def _multiply_onto_rows(
+    out: np.ndarray, left: np.ndarray, panels: np.ndarray, table: np.ndarray, places: np.ndarray
+) -> None:
+    for first in range(0, len(left), _CACHED_ROWS):
+        block = slice(first, first + _CACHED_ROWS)
+        take_rows(out[block], table, places[block])
+        multiply(out[block], out[block], left[block], panels)

@@ -12,7 +12,7 @@ import torch
 
 from framesem_allennlp.inference.backend import as_array, kernel
 from framesem_allennlp.inference.lanes import LANES, add_lanes, aligned_zeros, load, splat, store
-from framesem_allennlp.nn.linear import tall_linear
+from framesem_allennlp.nn.linear import Rows, tall_linear
 from framesem_allennlp.nn.lstm_cell import LstmWeights, step, step_backward
 from framesem_allennlp.nn.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
 from framesem_allennlp.nn.rows import add_to_rows, take_rows
@@ -31,7 +31,7 @@ def make_schedule(
     return np.ascontiguousarray(schedule[schedule[..., 0] > 0], dtype=np.int64)
 
 
-def run_schedules(inputs: torch.Tensor, schedules: dict[LstmWeights, np.ndarray]) -> torch.Tensor:
+def run_schedules(inputs: Rows, schedules: dict[LstmWeights, np.ndarray]) -> torch.Tensor:
     """(inputs, input_size) to (states, LSTMs x hidden): the states of each, side by side."""
     weights, biases = (
         torch.cat([getattr(x, name) for x in schedules]) for name in ("input", "bias")

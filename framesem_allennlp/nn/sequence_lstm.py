@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.inference.backend import is_compiled_for
+from framesem_allennlp.nn.linear import RepeatedRows, Rows
 from framesem_allennlp.nn.lstm_cell import LstmWeights
 from framesem_allennlp.nn.recurrence import make_schedule, run_schedules
 
@@ -32,10 +33,11 @@ class Packing(NamedTuple):
         return last
 
 
-def packed_lstm(inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights) -> torch.Tensor:
+def packed_lstm(inputs: Rows, counts: np.ndarray, *directions: LstmWeights) -> torch.Tensor:
     """(items, input_size) to (items, directions x hidden). A second direction reads backwards."""
-    twin = compiled_packed_lstm if is_compiled_for(inputs) else plain_packed_lstm
-    return twin(inputs, counts, *directions)
+    if isinstance(inputs, RepeatedRows) or is_compiled_for(inputs):
+        return compiled_packed_lstm(inputs, counts, *directions)
+    return plain_packed_lstm(inputs, counts, *directions)
 
 
 def plain_packed_lstm(
@@ -55,7 +57,7 @@ def plain_packed_lstm(
 
 
 def compiled_packed_lstm(
-    inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights
+    inputs: Rows, counts: np.ndarray, *directions: LstmWeights
 ) -> torch.Tensor:
     schedules = {}
     for weights, stride in zip(directions, (1, -1), strict=False):
@@ -90,6 +92,6 @@ class BidirectionalLstm(torch.nn.Module):
         self.rightward = SequenceLstm(input_size, hidden_size)
         self.leftward = SequenceLstm(input_size, hidden_size)
 
-    def forward(self, inputs: torch.Tensor, counts: np.ndarray) -> torch.Tensor:
+    def forward(self, inputs: Rows, counts: np.ndarray) -> torch.Tensor:
         """(items, input_size) to (items, 2 x hidden_size)."""
         return packed_lstm(inputs, counts, self.rightward.weights, self.leftward.weights)

@@ -6,6 +6,6 @@ import gc
 
 def collect_rarely() -> None:
     """Imports and a model make a million lasting objects, which it would scan again and again."""
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 50)
     # At exit it would scan them all once more.
     atexit.register(gc.freeze)

@@ -116,6 +116,19 @@ def test_padding_does_not_reach_the_bilstm():
         assert_close(states[row, :length], torch.cat([rightward, leftward], dim=-1))
 
 
+@pytest.mark.parametrize("layers", [1, 2])
+def test_rows_that_share_a_sentence_are_read_as_if_each_had_its_copy(layers):
+    lstm, sentences, own = BiLstm(8, 21, layers), torch.randn(3, 9, 5), torch.randn(5, 9, 3)
+    numbers = np.array([2, 0, 2, 1, 2])
+    mask = torch.arange(9) < torch.tensor([9, 1, 6])[numbers, None]
+
+    with torch.no_grad():
+        shared = lstm.read_repeated(sentences, numbers, own, mask)
+        copied = lstm(torch.cat([sentences[numbers], own], dim=-1), mask)
+
+    assert_close(shared[mask], copied[mask])
+
+
 @pytest.mark.parametrize("labels", SIZES)
 @pytest.mark.parametrize("shift", [0, -300])
 def test_the_sum_and_the_best_over_labels(labels, shift):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Optional
 
-import numpy as np
 import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
@@ -123,10 +122,8 @@ class ArgumentHead(SegmentStage):
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:
         rows = TargetRows(sentences)
-        distinct = {sentence.tokens: sentence for sentence in rows.sentences}
-        places = {tokens: place for place, tokens in enumerate(distinct)}
-        numbers = np.array([places[sentence.tokens] for sentence in rows.sentences])
-        states = self._shared.encoder(list(distinct.values()))
+        distinct, numbers = rows.distinct_sentences()
+        states = self._shared.encoder(distinct)
 
         # A tree's stand-in target has no frame.
         frames = states.new_zeros(len(rows.frames), self._shared.labels.frame_size)
