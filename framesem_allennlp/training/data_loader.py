@@ -30,7 +30,7 @@ class Helper(FromParams):
     data_path : One corpus or a list of them.
     per_batch : How many of its instances each batch gets, on top of `batch_size`.
     epochs : For how many epochs it is used, from the first. By default, all.
-    if_missing : Makes a file optional: where there is none, training warns with this and goes on.
+    if_missing : Files that may be absent, each with the warning to give as training goes on.
     """
 
     def __init__(
@@ -39,11 +39,12 @@ class Helper(FromParams):
         data_path: Any,
         per_batch: int,
         epochs: Optional[int] = None,
-        if_missing: Optional[str] = None,
+        if_missing: Optional[dict[str, str]] = None,
     ) -> None:
-        is_missing = if_missing is not None and not os.path.exists(data_path)
+        warning = (if_missing or {}).get(str(data_path))
+        is_missing = warning is not None and not os.path.exists(os.path.expanduser(data_path))
         if is_missing:
-            logger.warning("Training goes on without %s. %s", data_path, if_missing)
+            logger.warning("Training goes on without %s. %s", data_path, warning)
         self.instances = [] if is_missing else _read_all(reader, data_path)
         self.per_batch = 0 if is_missing else per_batch
         self.epochs = math.inf if epochs is None else epochs

@@ -198,9 +198,10 @@ def test_only_an_optional_helper_may_be_missing(tmp_path, caplog):
         return {len(batch["sentences"]) for batch in loader}
 
     with pytest.raises(CorpusError, match="does not exist"):
-        sizes()
-    assert sizes(if_missing="Label some.") == {1}
+        sizes(if_missing={"another.jsonl": "Label some."})
+    assert sizes(if_missing={path: "Label some."}) == {1}
     assert f"without {path}. Label some." in caplog.text
 
     jsonl(tmp_path, [{"target": [[5, 11]], "frame": "Giving"}])
-    assert sizes(if_missing="Label some.") == {3}
+    assert sizes(if_missing={path: "Label some."}) == {3}
+    assert Helper(reader, [path], 2, if_missing={path: "Label some."}).instances

@@ -14,8 +14,10 @@ local labelled = 'runs/model-labelled.jsonl';
     ending_size: 16,
   },
   data_loader+: {
-    helpers+: if settings.model_labelled != labelled then {} else {
-      model_labelled+: { if_missing: 'The model will be weaker than the shipped one. scripts/label-sentences writes that file.' },
+    helpers+: if settings.model_labelled == null then {} else {
+      model_labelled+: {
+        if_missing: { [labelled]: 'The model will be weaker than the shipped one. scripts/label-sentences writes that file.' },
+      },
     },
   },
 }
