@@ -29,7 +29,7 @@ Rows = torch.Tensor | RepeatedRows
 def tall_linear(
     inputs: Rows, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
-    """The same as `torch.nn.functional.linear`, which is its plain twin."""
+    """Its plain twin is `torch.nn.functional.linear`."""
     if isinstance(inputs, RepeatedRows):
         return _repeated_linear(inputs, weight, bias)
     if not is_compiled_for(inputs):

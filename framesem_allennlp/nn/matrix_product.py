@@ -3,6 +3,7 @@
 The span LSTM multiplies about 20 rows at a time, thousands of times a batch, and a BLAS call costs
 too much at that size. The right matrix is first cut into panels of columns, each of which stays in
 the first-level cache while a tile of sums stays in the registers (Goto and van de Geijn 2008).
+`product_tiles` has that loop, and `rounding` the 16-bit form that its factors may take.
 """
 
 from typing import Any

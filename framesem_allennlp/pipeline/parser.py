@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 Input = str | Mapping[str, Any] | Record
 
 _BATCH_SENTENCES = 512
-_SCORE_DIGITS = 3  # Further digits are noise, and would differ from one processor to the next.
+_SCORE_DIGITS = 3  # Further digits are noise. Even the last can differ between processors.
 
 
 class Parser:

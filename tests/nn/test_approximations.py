@@ -6,7 +6,7 @@ import torch
 
 from framesem_allennlp.inference.lanes import HAS_VNNI
 from framesem_allennlp.inference.span_layout import SpanLayout
-from framesem_allennlp.nn.linear import tall_linear
+from framesem_allennlp.nn.linear import RepeatedRows, tall_linear
 from framesem_allennlp.nn.matrix_product import pack
 from framesem_allennlp.nn.rounding import round_columns, round_rows
 from framesem_allennlp.nn.score_kernels import sample_spans
@@ -48,8 +48,9 @@ def test_a_rounded_vector_is_within_half_a_step_of_the_vector(length, by_column)
 
 @pytest.mark.parametrize("length", LENGTHS)
 @pytest.mark.parametrize("columns", [1, 32, 101])
-def test_a_product_and_its_gradients_err_by_a_small_share_of_the_factors(length, columns):
-    inputs = of_all_sizes(131, length).requires_grad_()
+@pytest.mark.parametrize("make", [torch.randn, of_all_sizes])
+def test_a_product_and_its_gradients_err_by_a_small_share_of_the_factors(length, columns, make):
+    inputs = make(131, length).requires_grad_()
     weight, gradient = torch.randn(columns, length, requires_grad=True), torch.randn(131, columns)
 
     outputs = tall_linear(inputs, weight)
@@ -58,6 +59,15 @@ def test_a_product_and_its_gradients_err_by_a_small_share_of_the_factors(length,
     assert_near_product(outputs, inputs, weight.T)
     assert_near_product(inputs.grad, gradient, weight)
     assert_near_product(weight.grad, gradient.T, inputs)
+
+
+def test_rows_with_a_shared_part_err_as_little():
+    shared, own, weight = torch.randn(4, 33), torch.randn(50, 7), torch.randn(70, 40)
+    places = np.arange(50) % 4
+
+    outputs = tall_linear(RepeatedRows(shared, places, own), weight)
+
+    assert_near_product(outputs, torch.cat([shared[places], own], dim=1), weight.T)
 
 
 @pytest.mark.parametrize("vector", [torch.ones(4096), -torch.ones(4096), torch.eye(9)[4]])
