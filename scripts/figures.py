@@ -50,6 +50,11 @@ class Figures:
         values = self.values(name, *keys)
         return f"{statistics.mean(values):,.{digits}f}" if values else NOT_RUN
 
+    def change(self, name: str, before: Sequence[str], after: Sequence[str]) -> str:
+        """The difference in points between two figures of one run."""
+        pairs = zip(self.values(name, *before), self.values(name, *after), strict=True)
+        return _summary([100 * (new - old) for old, new in pairs], False, sign="+")
+
     def minutes(self, name: str) -> str:
         """Of the quickest run, since other work on the machine only ever adds time."""
         durations = [map(int, each.split(":")) for each in self.values(name, "training_duration")]

@@ -23,6 +23,12 @@ def test_a_gain_pairs_equal_seeds(figures):
     assert figures.gain("b-{}", "a-{}", "dev", "f1") == "+2.0 ± 1.4 (2 of 5 seeds)"
 
 
+def test_a_change_is_from_the_first_figure_to_the_second(script_module, tmp_path):
+    (tmp_path / "c.json").write_text(json.dumps({"float32": 0.61, "int8": 0.603}))
+
+    assert script_module("figures").Figures(tmp_path).change("c", ["float32"], ["int8"]) == "-0.7"
+
+
 def test_a_misspelled_metric_is_not_taken_for_a_missing_run(figures):
     with pytest.raises(LookupError, match=r"a-1\.json has no dev > f2"):
         figures.percent("a-{}", "dev", "f2")
