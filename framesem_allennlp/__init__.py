@@ -32,7 +32,6 @@ def load(model: str | os.PathLike[str] = "fast", *, device: str = "cpu") -> "Par
 
     `device` is "cpu", "cuda" or "cuda:N".
     """
-    from framesem_allennlp import plugin  # noqa: F401  (registers the components)
     from framesem_allennlp.pipeline.models import load_model
     from framesem_allennlp.pipeline.parser import Parser
 

@@ -64,6 +64,6 @@ def _to_record(doc: Doc) -> Record:
 
 
 def _stored_frames(doc: Doc) -> tuple[Frame, ...] | None:
-    from framesem_allennlp.corpora.records import record_from_json
+    from framesem_allennlp.formats.records import record_from_json
 
     return record_from_json({"text": doc.text, "frames": doc.user_data.get(_STORED)}).frames

@@ -58,8 +58,10 @@ def small_config(tmp_path_factory, tiny_encoder):
         parts = [ROOT / "training_config" / f"{name}.jsonnet", ROOT / "fixtures/small.libsonnet"]
         imports = " + ".join(f"(import {json.dumps(str(part))})" for part in parts)
         if name == "accurate":
-            own = f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
-            imports += f" + {{ settings+: {{ {own}, adapter_rank: 4 }} }}"
+            encoders = (
+                f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
+            )
+            imports += f" + {{ settings+: {{ {encoders}, adapter_rank: 4 }} }}"
         path.write_text(f"{imports} + {{ settings+: {{ {settings} }} }}")
         return path
 

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from framesem_allennlp.errors import FramesemError, NewerFormatError
-from framesem_allennlp.pipeline.collector import collect_rarely
 from framesem_allennlp.pipeline.shipped import SHIPPED
+from framesem_allennlp.serving.garbage_collection import tune_garbage_collection
 
 MISTAKE_STATUS = 2
 
 
 def main() -> int:
     """Run the command and return its exit status. FRAMESEM_TRACEBACK=1 lets errors through."""
-    collect_rarely()
+    tune_garbage_collection()
     # This import sets up logging, so it must come before the rest of AllenNLP.
     from allennlp.__main__ import run
     from allennlp.common.util import SigTermReceived
@@ -97,7 +97,7 @@ def describe_mistake(error: Exception) -> str | None:
 
 def _newer_format(archive: str) -> str | None:
     """A newer archive may fail on a component that we lack, before its version is looked at."""
-    from framesem_allennlp.archives.loading import unpacked
+    from framesem_allennlp.pipeline.loading import unpacked
 
     try:
         with unpacked(Path(archive)):

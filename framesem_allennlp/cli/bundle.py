@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from framesem_allennlp.archives.bundling import write_bundle
+    from framesem_allennlp.training.bundling import write_bundle
 
     corpus = arguments.calibrate
     paths = find_archives(arguments, [Path(corpus)] if corpus else [])

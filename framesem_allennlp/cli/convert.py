@@ -10,10 +10,10 @@ from typing import TextIO
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli.output import open_output
-from framesem_allennlp.corpora.formats.losses import Losses
-from framesem_allennlp.corpora.lines import format_suffix
-from framesem_allennlp.corpora.records import write_records
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.files.lines import format_suffix
+from framesem_allennlp.formats.jsonl import write_records
+from framesem_allennlp.formats.losses import Losses
 
 logger = logging.getLogger(__name__)
 
@@ -56,8 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from framesem_allennlp.cli.sources import open_annotated
-    from framesem_allennlp.corpora.corpus import corpus_paths
+    from framesem_allennlp.formats.corpus import corpus_paths
+    from framesem_allennlp.formats.sources import open_annotated
 
     inputs = corpus_paths(arguments.corpus)
     for option in ("framenet", "gold"):
@@ -85,7 +85,7 @@ def _write(
     losses: Losses,
     inputs: Sequence[Path],
 ) -> None:
-    from framesem_allennlp.corpora.formats import conll, semafor
+    from framesem_allennlp.formats import conll, semafor
 
     path = _file(arguments.output)
     is_json = path is not None and format_suffix(path) in (".json", ".jsonl")
@@ -124,9 +124,9 @@ def _write_semeval(
     losses: Losses,
     inputs: Sequence[Path],
 ) -> None:
-    from framesem_allennlp.corpora.corpus import read_corpus, split_spec
-    from framesem_allennlp.corpora.formats import semeval
-    from framesem_allennlp.corpora.lexicon_files import read_lexicon
+    from framesem_allennlp.formats import semeval
+    from framesem_allennlp.formats.corpus import read_corpus, split_spec
+    from framesem_allennlp.framenet.lexicon_files import read_lexicon
 
     path = _file(arguments.output)
     if path is None and arguments.framenet is not None:

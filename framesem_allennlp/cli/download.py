@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from framesem_allennlp.corpora import public_data
 from framesem_allennlp.errors import FramesemError, suggest
+from framesem_allennlp.training import public_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(f"{dataset.name}: {dataset.description}. Terms: {dataset.terms}")
         return 0
 
-    from framesem_allennlp.corpora.download import download
+    from framesem_allennlp.training.download import download
 
     for path in download(arguments.folder, datasets):
         print(path)

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from framesem_allennlp.archives.ensembling import write_ensemble
+    from framesem_allennlp.training.ensembling import write_ensemble
 
     paths = find_archives(arguments)
     stage = write_ensemble(paths, arguments.output, half=arguments.half)

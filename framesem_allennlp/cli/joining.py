@@ -17,7 +17,6 @@ def add_joining_arguments(parser: argparse.ArgumentParser, archives_help: str) -
 
 def find_archives(arguments: argparse.Namespace, other_inputs: Sequence[Path] = ()) -> list[Path]:
     """The archives to join, once it is known that the output harms no input."""
-    from framesem_allennlp import plugin  # noqa: F401  (registers the components)
     from framesem_allennlp.pipeline.shipped import find_model
 
     paths = [find_model(name) for name in arguments.archives]

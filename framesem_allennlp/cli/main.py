@@ -13,7 +13,7 @@ from framesem_allennlp import __version__
 from framesem_allennlp.cli.output import use_utf8
 from framesem_allennlp.display.controls import harmless_lines
 from framesem_allennlp.errors import FramesemError
-from framesem_allennlp.pipeline.collector import collect_rarely
+from framesem_allennlp.serving.garbage_collection import tune_garbage_collection
 
 # Each is a module of this package, with `add_arguments` and `run`. Its docstring is its help.
 COMMANDS = (
@@ -37,7 +37,7 @@ CLOSED_PIPE = 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        collect_rarely()
+        tune_garbage_collection()
     use_utf8(sys.stdout)
     use_utf8(sys.stderr)
     try:

@@ -4,7 +4,7 @@ import argparse
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from framesem_allennlp.pipeline.order import Order
+    from framesem_allennlp.pipeline.options import ParseOptions
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,12 +23,12 @@ def add_keep_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def order_of(arguments: argparse.Namespace, *, as_lines: bool = False) -> "Order":
+def parse_options(arguments: argparse.Namespace, *, as_lines: bool = False) -> "ParseOptions":
     """From --keep, --frames and --min-score."""
-    from framesem_allennlp.pipeline.order import Order
+    from framesem_allennlp.pipeline.options import ParseOptions
 
     frames = tuple(arguments.frames or ()) or None
-    return Order(arguments.keep, frames, arguments.min_score, as_lines)
+    return ParseOptions(arguments.keep, frames, arguments.min_score, as_lines)
 
 
 def at_least_one(value: str) -> int:

@@ -16,17 +16,17 @@ from framesem_allennlp.cli.model_options import (
     add_keep_argument,
     add_model_arguments,
     at_least_one,
-    order_of,
+    parse_options,
 )
 from framesem_allennlp.cli.output import open_output
 from framesem_allennlp.cli.resuming import check_resumable, skip_finished
 from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.pipeline.batches import in_batches
-from framesem_allennlp.pipeline.order import Order, Result, to_line
+from framesem_allennlp.pipeline.options import ParseOptions, Result, to_line
 from framesem_allennlp.pipeline.tally import Tally
 
 if TYPE_CHECKING:
-    from framesem_allennlp.cli.sources import Source
+    from framesem_allennlp.formats.sources import Source
 
 logger = logging.getLogger(__name__)
 
@@ -68,15 +68,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from framesem_allennlp.cli import sources
     from framesem_allennlp.cli.progress import progress
+    from framesem_allennlp.formats import sources
 
     _check(arguments)
     on_terminal = views.on_terminal(arguments.output)
     output_format = views.choose_format(arguments, FORMATS, "text" if on_terminal else "jsonl")
     if arguments.resume:
         check_resumable(arguments.output, output_format)
-    order = order_of(arguments, as_lines=output_format == "jsonl")
+    options = parse_options(arguments, as_lines=output_format == "jsonl")
     tally = Tally()
     with ExitStack() as stack:
         if arguments.text is not None:
@@ -91,7 +91,7 @@ def run(arguments: argparse.Namespace) -> int:
             )
         inputs = [*source.paths, Path(arguments.model)]
         output = stack.enter_context(open_output(arguments.output, inputs, append=arguments.resume))
-        parse = _start_parser(order, arguments, 1 if source.typed else arguments.workers, stack)
+        parse = _start_parser(options, arguments, 1 if source.typed else arguments.workers, stack)
         if arguments.resume:
             _resume(arguments.output, source, parse, tally)
         items = _noticing_no_targets(source.items, arguments.keep)
@@ -113,18 +113,18 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _start_parser(
-    order: Order, arguments: argparse.Namespace, workers: int, stack: ExitStack
+    options: ParseOptions, arguments: argparse.Namespace, workers: int, stack: ExitStack
 ) -> _Parse:
     if workers == 1:
         parser = framesem_allennlp.load(arguments.model, device=arguments.device)
-        order.check(parser)
-        return partial(order.results, parser=parser)
-    from framesem_allennlp.pipeline.workers import WorkerPool
+        options.check(parser)
+        return partial(options.results, parser=parser)
+    from framesem_allennlp.serving.workers import WorkerPool
 
     pool = stack.enter_context(closing(WorkerPool(workers, arguments.model, arguments.device)))
-    pool.call_each(order.check)
+    pool.call_each(options.check)
     return lambda items: chain.from_iterable(
-        pool.map(partial(order.fill, batch) for batch in in_batches(items))
+        pool.map(partial(options.parse_batch, batch) for batch in in_batches(items))
     )
 
 

@@ -9,7 +9,7 @@ from framesem_allennlp.cli.model_options import (
     add_keep_argument,
     add_model_arguments,
     at_least_one,
-    order_of,
+    parse_options,
 )
 from framesem_allennlp.errors import FramesemError, require_extra
 from framesem_allennlp.pipeline.shipped import SHIPPED, find_model
@@ -41,11 +41,13 @@ def run(arguments: argparse.Namespace) -> int:
     require_extra("ray", "framesem parse-folder", ray="'ray[data]'", pyarrow="pyarrow")
     from tqdm import tqdm
 
-    from framesem_allennlp.pipeline import cluster
-    from framesem_allennlp.pipeline.folders import FolderJob
+    from framesem_allennlp.serving import cluster
+    from framesem_allennlp.serving.folders import FolderJob
 
-    order = order_of(arguments)
-    job = FolderJob(arguments.folder.resolve(), arguments.output.resolve(), order, arguments.column)
+    options = parse_options(arguments)
+    job = FolderJob(
+        arguments.folder.resolve(), arguments.output.resolve(), options, arguments.column
+    )
     # Actors on other machines start in another folder, and have their own copy of the package.
     model = arguments.model
     if model not in SHIPPED:

@@ -45,8 +45,8 @@ def run(arguments: argparse.Namespace) -> int:
     require_extra("server", "framesem serve", fastapi="fastapi", uvicorn="uvicorn")
     import uvicorn
 
-    from framesem_allennlp.pipeline.workers import WorkerPool
-    from framesem_allennlp.server.app import make_app
+    from framesem_allennlp.serving.app import make_app
+    from framesem_allennlp.serving.workers import WorkerPool
 
     with (
         _listen(arguments.host, arguments.port) as listener,

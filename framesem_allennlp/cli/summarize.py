@@ -7,14 +7,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
+from framesem_allennlp.analysis.filters import filtered
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
 from framesem_allennlp.cli.output import open_output
-from framesem_allennlp.display.filters import filtered
 from framesem_allennlp.errors import CorpusError, FramesemError, suggest
 
 if TYPE_CHECKING:
-    from framesem_allennlp.display.summary import Summary
+    from framesem_allennlp.analysis.summary import Summary
 
 logger = logging.getLogger(__name__)
 
@@ -49,9 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from framesem_allennlp.cli import sources
+    from framesem_allennlp.analysis.summary import summarize
     from framesem_allennlp.cli.progress import progress
-    from framesem_allennlp.display.summary import summarize
+    from framesem_allennlp.formats import sources
 
     output_format = views.choose_format(arguments, FORMATS, "text")
     top = arguments.top

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from framesem_allennlp.corpora.lines import format_suffix
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.files.lines import format_suffix
 
 DELIMITERS = {"csv": ",", "tsv": "\t"}
 

@@ -1,1 +1,1 @@
-"""Corpora, lexicons and records, as files."""
+"""Corpora as the sentences to learn from, less those of dev and test."""

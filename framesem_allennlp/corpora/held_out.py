@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from framesem_allennlp.annotations import Record
-from framesem_allennlp.corpora.corpus import read_corpus
-from framesem_allennlp.corpora.report import Report
-from framesem_allennlp.corpora.text_set import TextSet
+from framesem_allennlp.files.report import Report
+from framesem_allennlp.formats.corpus import read_corpus
 from framesem_allennlp.text.alignment import segment
+from framesem_allennlp.text.text_set import TextSet
 
 
 class HeldOut(TextSet):

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from framesem_allennlp.annotations import Record, Sentence
-from framesem_allennlp.corpora.corpus import TREE_SPLITS, held_out_corpora, read_corpus
 from framesem_allennlp.corpora.held_out import HeldOut
-from framesem_allennlp.corpora.report import Report
-from framesem_allennlp.corpora.treebank import read_treebank
 from framesem_allennlp.errors import CorpusError, RecordError
+from framesem_allennlp.files.report import Report
+from framesem_allennlp.formats.corpus import TREE_SPLITS, held_out_corpora, read_corpus
 from framesem_allennlp.text.alignment import segment, to_sentences
 from framesem_allennlp.text.normalization import normalize_token
+from framesem_allennlp.trees.treebank import read_treebank
 
 _DEV_TREE_EVERY = 20
 

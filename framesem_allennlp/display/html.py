@@ -6,11 +6,11 @@ from typing import TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from framesem_allennlp.analysis.passages import kept_values, passages, quoted
+from framesem_allennlp.analysis.summary import Summary, counted
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.display.controls import harmless
 from framesem_allennlp.display.layout import lay_out
-from framesem_allennlp.display.passages import kept_values, passages, quoted
-from framesem_allennlp.display.summary import Summary, counted
 
 
 def fragment(record: Record | Failure) -> str:

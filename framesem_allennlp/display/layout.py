@@ -15,8 +15,8 @@ from math import ceil
 
 from rich.cells import cell_len
 
+from framesem_allennlp.analysis.passages import Passage
 from framesem_allennlp.annotations import Argument, Frame, Span, join_adjacent
-from framesem_allennlp.display.passages import Passage
 
 LINE_WIDTH = 108
 """In letters of the sentence's font."""
@@ -163,13 +163,13 @@ def _line(text: str, line: Span, pieces: Sequence[Piece], frames: Sequence[Frame
     for piece in pieces:
         by_owner[piece.owner].append(piece)
     bands = []
-    for owner, own in by_owner.items():
-        bars = [piece for piece in own if piece.argument is not None]
+    for owner, frame_pieces in by_owner.items():
+        bars = [piece for piece in frame_pieces if piece.argument is not None]
         lanes = _lanes(bars)
         boxes = [box(piece, row + lane) for piece, lane in zip(bars, lanes, strict=True)]
         boxes += [
             box(piece, row, covered=any(_overlap(piece.span, bar.span) for bar in bars))
-            for piece in own
+            for piece in frame_pieces
             if piece.argument is None
         ]
         end = row + 1 + max(lanes, default=0)

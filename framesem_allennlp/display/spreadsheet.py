@@ -7,11 +7,11 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
+from framesem_allennlp.analysis.passages import Passage, kept_values, passages
+from framesem_allennlp.analysis.summary import Summary
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span, covered_text
-from framesem_allennlp.corpora.tables import distinct_names
 from framesem_allennlp.display.controls import harmless
-from framesem_allennlp.display.passages import Passage, kept_values, passages
-from framesem_allennlp.display.summary import Summary
+from framesem_allennlp.formats.tables import distinct_names
 
 COLUMNS = (
     "sentence_number",
@@ -104,8 +104,8 @@ class _Sheet:
 def _write_entries(sheet: _Sheet, kept: Sequence[str], entries: Iterable[_Entry]) -> None:
     sheet.write(("record", *distinct_names(kept, reserved=("record", *COLUMNS)), *COLUMNS))
     for number, values, row in entries:
-        own = [values.get(key, "") for key in kept]
-        sheet.write([str(number), *own, *(row.get(column, "") for column in COLUMNS)])
+        user_cells = [values.get(key, "") for key in kept]
+        sheet.write([str(number), *user_cells, *(row.get(column, "") for column in COLUMNS)])
 
 
 def _entries(items: Iterable[Record | Failure]) -> Iterator[_Entry]:

@@ -8,10 +8,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from framesem_allennlp.analysis.passages import Passage, kept_values, passages, quoted
+from framesem_allennlp.analysis.summary import Ranking, Summary, counted
 from framesem_allennlp.annotations import Failure, Frame, Record
 from framesem_allennlp.display.controls import harmless
-from framesem_allennlp.display.passages import Passage, kept_values, passages, quoted
-from framesem_allennlp.display.summary import Ranking, Summary, counted
 
 # The terminal's own palette, which its theme keeps readable. Red is left for errors.
 _COLOURS = ("cyan", "yellow", "green", "magenta", "bright_blue")

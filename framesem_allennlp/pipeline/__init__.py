@@ -1,1 +1,1 @@
-"""From records to parses: the parser behind every entry point."""
+"""From records to parses: loading an archive, and running its stages in turn."""

@@ -4,12 +4,12 @@ import os
 
 import torch
 
-from framesem_allennlp.archives.loading import load_unpacked, unpacked
 from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.lexicon import Lexicon
-from framesem_allennlp.models.archived_model import ArchivedModel
-from framesem_allennlp.models.stage import Stage
+from framesem_allennlp.pipeline.loading import load_unpacked, unpacked
 from framesem_allennlp.pipeline.shipped import find_model
+from framesem_allennlp.stages.archived_model import ArchivedModel
+from framesem_allennlp.stages.stage import Stage
 
 
 def load_model(model: str | os.PathLike[str], device: str = "cpu") -> ArchivedModel:

@@ -8,14 +8,14 @@ from itertools import islice
 from typing import Any
 
 from framesem_allennlp.annotations import Failure, Record, Sentence
-from framesem_allennlp.corpora.records import record_or_failure
 from framesem_allennlp.errors import FramesemError, RecordError
-from framesem_allennlp.models.archived_model import ArchivedModel
-from framesem_allennlp.models.cascade import KEEP_CHOICES, Keep, kept, run_cascade
-from framesem_allennlp.models.stage import FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.formats.records import record_or_failure
 from framesem_allennlp.pipeline.batches import BATCH_RECORDS, in_batches
+from framesem_allennlp.pipeline.cascade import KEEP_CHOICES, Keep, kept, run_cascade
 from framesem_allennlp.pipeline.models import borrow_stages
 from framesem_allennlp.pipeline.parse import Parse
+from framesem_allennlp.stages.archived_model import ArchivedModel
+from framesem_allennlp.stages.stage import FRAMES, STAGES, TARGETS, Stage
 from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
 
 logger = logging.getLogger(__name__)
@@ -129,8 +129,8 @@ class Parser:
             if isinstance(item, Failure):
                 yield item
             else:
-                own = list(islice(parsed, len(sentences)))
-                yield Parse.of(with_frames(item, own, score_digits=_SCORE_DIGITS))
+                annotated = list(islice(parsed, len(sentences)))
+                yield Parse.of(with_frames(item, annotated, score_digits=_SCORE_DIGITS))
 
     def _parse_sentences(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
         while some := list(islice(sentences, _BATCH_SENTENCES)):

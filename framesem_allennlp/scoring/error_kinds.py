@@ -56,22 +56,22 @@ class OtherSide:
         return self._explain_argument(item, frame)
 
     def _explain_argument(self, item: Item, frame: Frame) -> str:
-        own = self._letters(item.pieces)
+        item_letters = self._letters(item.pieces)
         same_role = self._letters(
             tuple(
                 span for other in frame.arguments if other.role == item.role for span in other.spans
             )
         )
         others = [other for other in frame.arguments if other.role != item.role]
-        if own == same_role:
+        if item_letters == same_role:
             return OTHER_PIECES
-        if any(own == self._letters(other.spans) for other in others) or any(
+        if any(item_letters == self._letters(other.spans) for other in others) or any(
             item.pieces == (span,) for other in others for span in other.spans
         ):
             return WRONG_ROLE
-        if own & same_role:
+        if item_letters & same_role:
             return WRONG_BOUNDARY
-        if any(own & self._letters(other.spans) for other in others):
+        if any(item_letters & self._letters(other.spans) for other in others):
             return WRONG_ROLE_AND_BOUNDARY
         return EXTRA_ARGUMENT if self._is_gold else MISSED_ARGUMENT
 

@@ -5,11 +5,11 @@ from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
-from framesem_allennlp.corpora.corpus import read_corpus, split_spec
-from framesem_allennlp.corpora.lexicon_files import read_lexicon
-from framesem_allennlp.corpora.lines import open_file_or_pipe
-from framesem_allennlp.corpora.records import read_records
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.files.lines import open_file_or_pipe
+from framesem_allennlp.formats.corpus import read_corpus, split_spec
+from framesem_allennlp.formats.jsonl import read_records
+from framesem_allennlp.framenet.lexicon_files import read_lexicon
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.scoring.names import NameCheck
 from framesem_allennlp.scoring.pairing import PairedSentence, Source, pair_sentences

@@ -1,1 +1,1 @@
-"""Dependency and phrase-structure trees: their files, their paths and their features."""
+"""Syntactic parsers, all optional, and what the models read from their parses."""

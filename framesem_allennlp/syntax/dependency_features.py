@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from framesem_allennlp.annotations import ROOT, Dependencies, Span
-from framesem_allennlp.syntax.dependency_tree import DependencyTree
+from framesem_allennlp.trees.dependency_tree import DependencyTree
 
 START, UP, DOWN = MOVES = range(3)
 """How a path comes to a node."""

@@ -13,7 +13,6 @@ from framesem_allennlp.annotations import (
     join_adjacent,
 )
 from framesem_allennlp.errors import RecordError
-from framesem_allennlp.syntax.record_parses import read_phrases, split_dependencies
 from framesem_allennlp.text.layout import (
     VISIBLE,
     Layout,
@@ -24,6 +23,7 @@ from framesem_allennlp.text.layout import (
     trim_annotation,
 )
 from framesem_allennlp.text.normalization import normalize_token
+from framesem_allennlp.text.record_parses import read_phrases, split_dependencies
 from framesem_allennlp.text.sentences import split_sentences
 from framesem_allennlp.text.tokenizer import tokenize
 
@@ -82,7 +82,9 @@ def to_sentences(record: Record) -> list[Sentence]:
         frames[number].append(_in_tokens(frame, layout, layout.sentences[number][0]))
     tokens, tags = record.tokens or (), record.pos_tags
     places = [layout.indices[first:after] for first, after in layout.sentences]
-    words = [tuple(normalize_token(tokens[index]) for index in own) for own in places]
+    words = [
+        tuple(normalize_token(tokens[index]) for index in in_sentence) for in_sentence in places
+    ]
     arcs = None if record.dependencies is None else split_dependencies(record.dependencies, places)
     phrases = None if record.phrases is None else read_phrases(record.phrases, words)
     return [
@@ -112,14 +114,17 @@ def with_frames(
         for (first, _), sentence in zip(layout.sentences, sentences, strict=True)
     ]
     if record.frames is None:
-        frames = sorted((frame for own in found for frame in own), key=lambda frame: frame.target)
+        frames = sorted(
+            (frame for sentence_frames in found for frame in sentence_frames),
+            key=lambda frame: frame.target,
+        )
         return replace(record, frames=tuple(frames))
     places: list[list[int]] = [[] for _ in found]
     for place, frame in enumerate(record.frames):
         places[layout.sentence_of(frame)].append(place)
     frames = list(record.frames)
-    for own_places, own in zip(places, found, strict=True):
-        for place, frame in zip(own_places, own, strict=True):
+    for frame_places, sentence_frames in zip(places, found, strict=True):
+        for place, frame in zip(frame_places, sentence_frames, strict=True):
             given = record.frames[place]
             if (frame.target, frame.extra) != (given.target, given.extra):
                 pieces = join_adjacent(layout.to_tokens(span, "target") for span in given.target)

@@ -89,7 +89,7 @@ class Tagger:
 class _Word(NamedTuple):
     """What a word contributes to its own features, and to those of the words around it."""
 
-    own: list[bytes]
+    as_current: list[bytes]
     to_next: list[bytes]
     to_previous: list[bytes]
     to_second_next: bytes
@@ -105,7 +105,7 @@ def _features(tokens: Sequence[str]) -> list[list[bytes]]:
     padded = [edge, edge, *words, edge, edge]
     features = [
         [
-            *word.own,
+            *word.as_current,
             *previous.to_next,
             *following.to_previous,
             second_previous.to_second_next,
@@ -115,7 +115,7 @@ def _features(tokens: Sequence[str]) -> list[list[bytes]]:
             padded, padded[1:], words, padded[3:], padded[4:], strict=False
         )
     ]
-    features[0].append(b"first " + words[0].own[0])
+    features[0].append(b"first " + words[0].as_current[0])
     # Normalised quotes have no direction, but they alternate.
     quotes = [index for index, word in enumerate(words) if word.folded == b'"']
     for number, index in enumerate(quotes):
@@ -128,10 +128,10 @@ def _describe(token: str, ignore_case: bool) -> _Word:
     token = normalize_token(token) if token else ""
     word = token.lower()
     shape = _shape(word if ignore_case else token)
-    own = [f"shape {shape}", f"word {word}", f"prefix {word[:3]}"]
-    own += [f"suffix {word[-length:]}" for length in (1, 2, 3, 4) if len(word) > length]
+    as_current = [f"shape {shape}", f"word {word}", f"prefix {word[:3]}"]
+    as_current += [f"suffix {word[-length:]}" for length in (1, 2, 3, 4) if len(word) > length]
     return _Word(
-        own=[feature.encode() for feature in own],
+        as_current=[feature.encode() for feature in as_current],
         to_next=[f"-1 {word}".encode(), f"-1 suffix {word[-2:]}".encode()],
         to_previous=[f"+1 {word}".encode(), f"+1 shape {shape[:1]}{word[-2:]}".encode()],
         to_second_next=f"-2 {word}".encode(),

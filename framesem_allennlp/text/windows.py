@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from framesem_allennlp.annotations import Frame, Sentence, Span
-from framesem_allennlp.syntax.excerpts import excerpt
+from framesem_allennlp.trees.excerpts import excerpt
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,1 +1,1 @@
-"""Plugins for the AllenNLP trainer."""
+"""What only training needs: readers, loaders, optimizers, downloads and writing archives."""

@@ -96,7 +96,9 @@ class MixingDataLoader(DataLoader):
             if self._epoch < helper.epochs and helper.per_batch:
                 drawn = list(islice(stream, len(batches) * helper.per_batch))
                 shares = self._by_length(drawn, helper.per_batch)
-                batches = [own + share for own, share in zip(batches, shares, strict=True)]
+                batches = [
+                    main_batch + share for main_batch, share in zip(batches, shares, strict=True)
+                ]
         if self._shuffle:
             self._random.shuffle(batches)
         self._epoch += 1

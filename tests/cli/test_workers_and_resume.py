@@ -14,8 +14,8 @@ import framesem_allennlp
 from framesem_allennlp.annotations import Record
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.errors import CorpusError, WorkerError
-from framesem_allennlp.pipeline.order import Order
-from framesem_allennlp.pipeline.workers import WorkerPool
+from framesem_allennlp.pipeline.options import ParseOptions
+from framesem_allennlp.serving.workers import WorkerPool
 
 TEXTS = ["Nora handed the ladder to Bob.", "Zoë left.", None, "", "Ada bought three pears."]
 
@@ -122,7 +122,7 @@ def test_a_pool_keeps_order_bounds_its_reading_and_reports_a_death(bundle):
     def tasks(count):
         for number in range(count):
             read.append(number)
-            yield partial(Order().fill, [Record(f"We left {number}.")])
+            yield partial(ParseOptions().parse_batch, [Record(f"We left {number}.")])
         raise CorpusError("The input broke off.")
 
     others = set(multiprocessing.active_children())
@@ -135,7 +135,7 @@ def test_a_pool_keeps_order_bounds_its_reading_and_reports_a_death(bundle):
         assert texts == [f"We left {number}." for number in range(20)]
 
         with pytest.raises(framesem_allennlp.RecordError, match="Did you mean 'Giving'"):
-            pool.call_each(Order(frames=("giving",)).check)
+            pool.call_each(ParseOptions(frames=("giving",)).check)
 
         (worker,) = set(multiprocessing.active_children()) - others
         os.kill(worker.pid, signal.SIGKILL)

@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html as lxml_html
 
+from framesem_allennlp.analysis.passages import passages
+from framesem_allennlp.analysis.summary import summarize
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, positions
 from framesem_allennlp.display import html, spreadsheet, terminal
 from framesem_allennlp.display.layout import LINE_WIDTH, lay_out
-from framesem_allennlp.display.passages import passages
-from framesem_allennlp.display.summary import summarize
 
 GIVING = Frame(
     ((5, 11),),

@@ -11,9 +11,9 @@ import pytest
 
 import framesem_allennlp
 from framesem_allennlp import ArchiveError, FramesemError, RecordError
-from framesem_allennlp.archives.bundling import write_bundle
-from framesem_allennlp.corpora.records import record_from_json
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.formats.records import record_from_json
+from framesem_allennlp.training.bundling import write_bundle
 
 TEXT = "Nora handed the ladder to Bob."
 GOLD = {

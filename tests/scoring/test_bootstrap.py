@@ -37,7 +37,7 @@ def test_the_p_value_is_never_zero():
     assert compare([(WRONG, RIGHT)] * 50, samples=99).p_value == 0.01
 
 
-def test_the_seed_fixes_the_result_and_the_order_of_files_only_its_sign():
+def test_the_seed_fixes_the_result_and_the_parse_options_files_only_its_sign():
     pairs = [(WRONG, RIGHT)] * 7 + [(RIGHT, WRONG)] * 4
     result = compare(pairs)
     swapped = compare([(b, a) for a, b in pairs])

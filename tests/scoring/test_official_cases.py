@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from framesem_allennlp.cli.main import main
-from framesem_allennlp.corpora.lexicon_files import read_lexicon
-from framesem_allennlp.corpora.records import record_from_json
+from framesem_allennlp.formats.records import record_from_json
+from framesem_allennlp.framenet.lexicon_files import read_lexicon
 from framesem_allennlp.scoring import inputs
 from framesem_allennlp.scoring.scorer import Scorer
 

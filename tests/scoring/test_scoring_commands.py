@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from framesem_allennlp.cli.main import main
-from framesem_allennlp.corpora.lexicon_files import write_lexicon
+from framesem_allennlp.framenet.lexicon_files import write_lexicon
 
 
 def frame(name, target, **roles):

@@ -10,7 +10,7 @@ import pytest
 def figures(script_module, tmp_path):
     for name, f1 in {"a-1": 0.60, "a-2": 0.62, "a-3": 0.64, "b-1": 0.61, "b-3": 0.67}.items():
         (tmp_path / f"{name}.json").write_text(json.dumps({"dev": {"f1": f1}}))
-    return script_module("figures").Figures(tmp_path)
+    return script_module("pages.figures").Figures(tmp_path)
 
 
 def test_seeds_are_summarized_and_missing_ones_are_owned_up_to(figures):
@@ -26,7 +26,10 @@ def test_a_gain_pairs_equal_seeds(figures):
 def test_a_change_is_from_the_first_figure_to_the_second(script_module, tmp_path):
     (tmp_path / "c.json").write_text(json.dumps({"float32": 0.61, "int8": 0.603}))
 
-    assert script_module("figures").Figures(tmp_path).change("c", ["float32"], ["int8"]) == "-0.7"
+    assert (
+        script_module("pages.figures").Figures(tmp_path).change("c", ["float32"], ["int8"])
+        == "-0.7"
+    )
 
 
 def test_a_misspelled_metric_is_not_taken_for_a_missing_run(figures):
@@ -35,20 +38,24 @@ def test_a_misspelled_metric_is_not_taken_for_a_missing_run(figures):
 
 
 def test_the_committed_pages_are_up_to_date(script):
-    script("write-pages", "--check")
+    script("pages/write-pages", "--check")
 
 
 def test_with_no_results_every_row_says_that_it_was_not_run(script, tmp_path):
-    script("write-pages", "--results", tmp_path, "--docs", tmp_path)
+    script("pages/write-pages", "--results", tmp_path, "--docs", tmp_path)
 
     page = (tmp_path / "results.md").read_text()
     assert "| Scaffold, ensemble | | | not run | 72.0 / 65.0 / 68.3 | not run |" in page
     assert not re.search(r"\*\*\d", page)
-    assert "out of date" in script("write-pages", "--check", "--docs", tmp_path, status=1).stderr
+    assert (
+        "out of date" in script("pages/write-pages", "--check", "--docs", tmp_path, status=1).stderr
+    )
 
 
 def test_the_readmes_figures_are_those_of_the_pages(root):
-    pages = "".join((root / "docs" / x.name).read_text() for x in root.glob("scripts/pages/*.md"))
+    pages = "".join(
+        (root / "docs" / x.name).read_text() for x in root.glob("scripts/pages/templates/*.md")
+    )
     headline = re.findall(r"\*\*([\d.,]+)\*\*", (root / "README.md").read_text())
 
     assert headline

@@ -8,7 +8,7 @@ import pytest
 
 @pytest.fixture
 def jobs(script_module):
-    return script_module("jobs")
+    return script_module("recipes.jobs")
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_a_row_has_its_own_jobs_and_those_that_it_needs(script):
 
 def test_every_config_that_is_reproduced_exists(script, root):
     commands = [line.split() for line in script("reproduce", "--dry-run").stdout.splitlines()]
-    configs = {words[2] for words in commands if words[0] == "scripts/experiment"}
+    configs = {words[2] for words in commands if words[0] == "scripts/recipes/experiment"}
 
     assert len(configs) == 9
     assert configs <= {path.stem for path in (root / "training_config").glob("*.jsonnet")}
@@ -76,10 +76,15 @@ def test_a_chain_gives_each_archive_what_the_one_before_predicted(script, archiv
     corpus = f"{root}/fixtures/framenet@dev"
 
     script(
-        "evaluate-chain", "x", corpus, archives["frames"], archives["arguments"], "--keep=targets"
+        "recipes/evaluate-chain",
+        "x",
+        corpus,
+        archives["frames"],
+        archives["arguments"],
+        "--keep=targets",
     )
 
     result = json.loads((tmp_path / "results/x.json").read_text())
-    assert result["command"].startswith("scripts/evaluate-chain x ")
+    assert result["command"].startswith("scripts/recipes/evaluate-chain x ")
     assert result[corpus]["targets_f1"] == 1
     assert result[corpus]["frame_accuracy"] > 0 and result[corpus]["arguments_recall"] > 0

@@ -6,21 +6,21 @@ import nltk.data
 import pytest
 
 from framesem_allennlp.annotations import Dependencies, Frame
-from framesem_allennlp.corpora import wordnet as wordnet_module
-from framesem_allennlp.corpora.wordnet import WordNet
 from framesem_allennlp.errors import ArchiveError, CorpusError
-from framesem_allennlp.features.semafor.argument_features import (
+from framesem_allennlp.lexical import wordnet as wordnet_module
+from framesem_allennlp.lexical.wordnet import WordNet
+from framesem_allennlp.semafor.argument_features import (
     EMPTY_TEMPLATES,
     PROPERTIES,
     SPAN_TEMPLATES,
     span_properties,
 )
-from framesem_allennlp.features.semafor.candidates import CandidateFinder
-from framesem_allennlp.features.semafor.frame_features import describe_context
-from framesem_allennlp.features.semafor.hashing import Templates, hashed
-from framesem_allennlp.features.semafor.parsed_sentence import ParsedSentence
-from framesem_allennlp.features.semafor.prototypes import wordnet_word
-from framesem_allennlp.features.semafor.target_rules import select_targets
+from framesem_allennlp.semafor.candidates import CandidateFinder
+from framesem_allennlp.semafor.frame_features import describe_context
+from framesem_allennlp.semafor.hashing import Templates, hashed
+from framesem_allennlp.semafor.parsed_sentence import ParsedSentence
+from framesem_allennlp.semafor.prototypes import wordnet_word
+from framesem_allennlp.semafor.target_rules import select_targets
 
 
 def parsed(text):

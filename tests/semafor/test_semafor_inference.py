@@ -9,14 +9,14 @@ import torch
 from torch.testing import assert_close
 
 from framesem_allennlp.errors import FramesemError
-from framesem_allennlp.features.semafor.hashing import ABSENT
-from framesem_allennlp.inference.latent_sum import add_terms
-from framesem_allennlp.inference.role_assignment import (
+from framesem_allennlp.kernels.hashed_weights import HashedWeights, LabelHashes
+from framesem_allennlp.semafor.hashing import ABSENT
+from framesem_allennlp.semafor.latent_sum import add_terms
+from framesem_allennlp.semafor.role_assignment import (
     Option,
     best_for_each_role,
     best_without_overlap,
 )
-from framesem_allennlp.nn.hashed_weights import HashedWeights, Labels
 
 
 def random_options(seed):
@@ -109,7 +109,7 @@ def test_hashed_weights_add_one_weight_for_each_feature_and_view(kernels, monkey
             if feature != ABSENT:
                 expected[row, label] += vector[(int(feature) + int(key)) % 32]
 
-    found = weights(features, Labels.of(groups, np.array([2, 3])))
+    found = weights(features, LabelHashes.of(groups, np.array([2, 3])))
 
     assert_close(found, expected)
     assert_close(*(torch.autograd.grad(x.exp().sum().log(), vector) for x in (found, expected)))

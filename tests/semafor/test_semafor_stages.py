@@ -14,20 +14,20 @@ from torch.testing import assert_close
 
 from framesem_allennlp.annotations import Argument, Dependencies, Frame, Sentence
 from framesem_allennlp.cli.main import main
-from framesem_allennlp.dataset_readers.corpus_reader import CorpusReader
 from framesem_allennlp.errors import FramesemError, RecordError
-from framesem_allennlp.features.semafor.hashing import hashed, hashed_rows
-from framesem_allennlp.features.semafor.prototypes import (
+from framesem_allennlp.lexicon import split_unit_name
+from framesem_allennlp.pipeline.cascade import gold_input
+from framesem_allennlp.pipeline.models import load_model
+from framesem_allennlp.semafor.hashing import hashed, hashed_rows
+from framesem_allennlp.semafor.metrics import LemmaMetrics
+from framesem_allennlp.semafor.prototypes import (
     SAME_LEMMA,
     SAME_UNIT,
     frame_traits,
     link_features,
 )
-from framesem_allennlp.lexicon import split_unit_name
-from framesem_allennlp.models.cascade import gold_input
-from framesem_allennlp.models.semafor.metrics import LemmaMetrics
-from framesem_allennlp.models.stage import STAGES
-from framesem_allennlp.pipeline.models import load_model
+from framesem_allennlp.stages.stage import STAGES
+from framesem_allennlp.training.corpus_reader import CorpusReader
 
 SMALL = "hash_bits: 16, learning_rate: 0.3, epochs: 4"
 NORA = ("Nora", "handed", "the", "ladder", "to", "Bob", ".")

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from framesem_allennlp.annotations import Argument, Dependencies, Frame, Phrase, Sentence
-from framesem_allennlp.corpora.treebank import read_tree
-from framesem_allennlp.syntax.bracket_scores import argument_coverage, bracket_scores
 from framesem_allennlp.syntax.dependency_features import span_heads, token_paths
-from framesem_allennlp.syntax.excerpts import excerpt
 from framesem_allennlp.syntax.phrase_features import PhrasePaths, span_nodes
+from framesem_allennlp.trees.bracket_scores import argument_coverage, bracket_scores
+from framesem_allennlp.trees.excerpts import excerpt
+from framesem_allennlp.trees.treebank import read_tree
 
 # 0    1      2  3    4   5      6
 # Nora wanted to hand the ladder over

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from framesem_allennlp.annotations import Record
-from framesem_allennlp.corpora.corpus import read_corpus
+from framesem_allennlp.formats.corpus import read_corpus
 from framesem_allennlp.text.alignment import segment
 
 RELEASE = Path(__file__).parents[2] / "data" / "fndata-1.5"

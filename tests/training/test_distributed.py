@@ -10,8 +10,8 @@ from allennlp.data import Instance
 
 from framesem_allennlp import plugin  # noqa: F401
 from framesem_allennlp.annotations import Sentence
-from framesem_allennlp.dataset_readers.corpus_reader import CorpusReader
 from framesem_allennlp.training import data_loader
+from framesem_allennlp.training.corpus_reader import CorpusReader
 
 
 @pytest.mark.parametrize("config", ["scaffold", "accurate"])

@@ -7,14 +7,15 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from framesem_allennlp.corpora.corpus import read_corpus
-from framesem_allennlp.corpora.records import record_from_json, write_records
-from framesem_allennlp.corpora.report import Report
 from framesem_allennlp.corpora.training_data import read_sentences
-from framesem_allennlp.corpora.vectors import WordVectors
-from framesem_allennlp.dataset_readers.corpus_reader import CorpusReader
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.files.report import Report
+from framesem_allennlp.formats.corpus import read_corpus
+from framesem_allennlp.formats.jsonl import write_records
+from framesem_allennlp.formats.records import record_from_json
+from framesem_allennlp.lexical.vectors import WordVectors
 from framesem_allennlp.text.tagger import Tagger
+from framesem_allennlp.training.corpus_reader import CorpusReader
 from framesem_allennlp.training.data_loader import Helper, MixingDataLoader
 
 RELEASE = "fixtures/framenet"
@@ -36,7 +37,7 @@ def letters(sentence):
 
 def jsonl(tmp_path, *frames):
     path = tmp_path / "train.jsonl"
-    records = [{"text": "Nora handed it over.", "frames": own} for own in frames]
+    records = [{"text": "Nora handed it over.", "frames": marked} for marked in frames]
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return str(path)
 
@@ -82,10 +83,12 @@ def test_the_scaffold_counts_the_arguments_of_every_frame_of_a_sentence():
     sentence = next(each for each in read(f"{RELEASE}@train") if len(each.frames) > 1)
     spans = {span for f in sentence.frames for each in f.arguments for span in each.spans}
 
-    own = [x for x in read(f"{RELEASE}@train", per_target=True) if x.tokens == sentence.tokens]
+    per_target = [
+        x for x in read(f"{RELEASE}@train", per_target=True) if x.tokens == sentence.tokens
+    ]
 
-    assert [each.frames[0] for each in own] == list(sentence.frames)
-    assert all(each.constituents == spans for each in own)
+    assert [each.frames[0] for each in per_target] == list(sentence.frames)
+    assert all(each.constituents == spans for each in per_target)
 
 
 def test_exemplars_are_known_to_be_incomplete():

@@ -16,7 +16,7 @@ local labelled = 'runs/model-labelled.jsonl';
   data_loader+: {
     helpers+: if settings.model_labelled == null then {} else {
       model_labelled+: {
-        if_missing: { [labelled]: 'The model will be weaker than the shipped one. scripts/label-sentences writes that file.' },
+        if_missing: { [labelled]: 'The model will be weaker than the shipped one. scripts/recipes/label-sentences writes that file.' },
       },
     },
   },

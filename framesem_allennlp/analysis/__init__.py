@@ -1,0 +1,1 @@
+"""Selecting and counting what parses hold."""

@@ -1,1 +1,0 @@
-"""Model archives: their format, what travels in them, and how they are joined."""

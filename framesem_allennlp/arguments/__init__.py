@@ -1,0 +1,1 @@
+"""Argument identification: which spans fill the roles of a frame?"""

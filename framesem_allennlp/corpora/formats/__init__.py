@@ -1,1 +1,0 @@
-"""The file formats of other frame parsers, and of the official scoring script."""

@@ -1,1 +1,0 @@
-"""AllenNLP readers: corpora in, instances out."""

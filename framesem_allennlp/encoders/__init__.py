@@ -1,0 +1,1 @@
+"""The vectors of tokens, targets, frames and roles, which the tasks share."""

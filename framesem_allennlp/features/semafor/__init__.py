@@ -1,1 +1,0 @@
-"""The rules, candidates and features of SEMAFOR. docs/semafor.md lists them."""

@@ -1,0 +1,1 @@
+"""The file formats of records, with their readers and writers."""

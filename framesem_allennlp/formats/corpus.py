@@ -1,0 +1,153 @@
+"""A corpus by its spec: `RELEASE@SPLIT`, or a file in one of the formats that we read."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from framesem_allennlp.annotations import Failure, Record
+from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.files.lines import format_suffix, open_input
+from framesem_allennlp.files.report import Report
+from framesem_allennlp.formats import conll, semafor
+from framesem_allennlp.formats.jsonl import read_records
+from framesem_allennlp.framenet.exemplars import read_exemplars
+from framesem_allennlp.framenet.fulltext import read_document
+from framesem_allennlp.framenet.release import SPLITS, TEST_DOCUMENTS, Release
+from framesem_allennlp.text.text_set import TextSet
+
+JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TREE_SPLITS = ("trees", "train_trees", "dev_trees")
+
+
+def read_corpus(
+    spec: str | Path,
+    report: Report | None = None,
+    *,
+    exemplars_per_unit: int | None = None,
+    max_exemplar_tokens: int | None = None,
+) -> Iterator[Record]:
+    """The records of a corpus, lazily. One that is missing or empty is an error at once.
+
+    The two options apply to `@exemplars` only. The sample is taken after the length limit.
+    """
+    if exemplars_per_unit is not None and exemplars_per_unit < 1:
+        raise CorpusError(f"exemplars_per_unit must be 1 or more, not {exemplars_per_unit}.")
+    counts = report or Report(str(spec))
+    path, split = split_spec(spec)
+    if split is None:
+        records = _read_file(path, counts)
+    elif split == "exemplars":
+        records = _read_exemplars(Release(path), counts, exemplars_per_unit, max_exemplar_tokens)
+    else:
+        records = _read_split(Release(path), split, counts)
+
+    first = []
+    for record in records:
+        first.append(record)
+        if record.frames or split is None:
+            break
+    else:
+        raise CorpusError(f"{spec} holds no {'annotated targets' if split else 'records'}.")
+
+    def all_records() -> Iterator[Record]:
+        yield from chain(first, records)
+        if report is None:
+            counts.log()
+
+    return all_records()
+
+
+def held_out_corpora(spec: str | Path) -> list[str]:
+    """The corpora whose sentences must stay out of a model that is trained on `spec`."""
+    path, split = split_spec(spec)
+    return [f"{path}@dev", f"{path}@test"] if split in ("train", "exemplars") else []
+
+
+def corpus_paths(spec: str | Path) -> list[Path]:
+    """The files or folder that a corpus is read from, which no output may replace."""
+    path, split = split_spec(spec)
+    if split is None and format_suffix(path) in semafor.SUFFIXES:
+        return [path, semafor.find_sentences(path)]
+    return [path]
+
+
+def split_spec(spec: str | Path) -> tuple[Path, str | None]:
+    """The path and the split, if any. An `@` in the name of a file or folder is no split."""
+    whole = Path(os.path.expanduser(spec))
+    name, at, split = whole.name.rpartition("@")
+    if not at or whole.exists():
+        return whole, None
+    folder = whole.parent / name
+    if split in SPLITS:
+        return folder, split
+    if split in TREE_SPLITS:
+        raise CorpusError(f"{spec} is a treebank. It has no frames, so only training reads it.")
+    if folder.is_dir() and not whole.suffix:
+        raise CorpusError(f"{folder} has no split {split!r}. {_choices(folder)}")
+    return whole, None
+
+
+def _choices(folder: Path) -> str:
+    return "Name one of " + ", ".join(f"{folder}@{split}" for split in SPLITS) + "."
+
+
+def _read_split(release: Release, split: str, report: Report) -> Iterator[Record]:
+    for path in release.documents(split):
+        yield from read_document(path, report, is_test=split == "test", release=release)
+
+
+def _read_exemplars(
+    release: Release, report: Report, sample: int | None, max_tokens: int | None
+) -> Iterator[Record]:
+    files = release.files("lu")
+    held_out = TextSet(
+        record.text
+        for split in ("dev", "test")
+        for path in release.documents(split)
+        for record in read_document(path, Report(split), is_test=False)
+    )
+    for path in files:
+        for record in read_exemplars(
+            path, report, held_out=held_out, sample=sample, max_tokens=max_tokens
+        ):
+            for frame in record.frames or ():
+                release.count_undefined(frame, report)
+            yield record
+
+
+def _read_file(path: Path, report: Report) -> Iterator[Record]:
+    if path.is_dir():
+        raise CorpusError(f"{path} needs a split. {_choices(Release(path).folder)}")
+    if not path.exists():
+        raise CorpusError(f"The corpus {path} does not exist.")
+    reader = FILE_READERS.get(format_suffix(path))
+    if reader is None:
+        raise CorpusError(
+            f"The format of {path} is not known. A corpus is RELEASE@SPLIT, "
+            f"or a file whose name ends in {', '.join(FILE_READERS)}."
+        )
+    return reader(path, report)
+
+
+def _read_xml(path: Path, report: Report) -> Iterator[Record]:
+    # A document gives the same records by itself as it does in the literature's splits.
+    return read_document(path, report, is_test=path.stem in TEST_DOCUMENTS)
+
+
+def _read_jsonl(path: Path, report: Report) -> Iterator[Record]:
+    with open_input(path) as stream:
+        for record in read_records(stream, str(path)):
+            if isinstance(record, Failure):
+                raise CorpusError(f"{path}, line {record.line}: {record.error}")
+            report.keep("records")
+            report.keep("targets", len(record.frames or ()))
+            yield record
+
+
+FILE_READERS: dict[str, Callable[[Path, Report], Iterator[Record]]] = {
+    **dict.fromkeys(JSONL_SUFFIXES, _read_jsonl),
+    ".xml": _read_xml,
+    **dict.fromkeys(conll.SUFFIXES, conll.read_conll),
+    **dict.fromkeys(semafor.SUFFIXES, semafor.read_frame_elements),
+}

@@ -1,0 +1,58 @@
+"""JSONL files, which hold one record on each line."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, TextIO
+
+from framesem_allennlp.annotations import (
+    Failure,
+    Record,
+)
+from framesem_allennlp.files.json_values import (
+    parse_json,
+)
+from framesem_allennlp.files.lines import read_lines
+from framesem_allennlp.formats.records import (
+    record_or_failure,
+)
+
+# JSON allows these raw, but terminals obey them, some reorder a line, `str.splitlines` breaks on
+# some, and UTF-8 cannot hold half of a surrogate pair.
+_CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def read_records(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
+    """One item for each line that is not blank."""
+    for number, line in read_lines(stream, name):
+        if isinstance(line, Failure):
+            yield line
+        elif line.strip():
+            yield record_from_line(line, number)
+
+
+def record_from_line(line: str, number: int) -> Record | Failure:
+    try:
+        value = parse_json(line)
+    except json.JSONDecodeError as error:
+        return Failure(
+            f"The line is not JSON: {error.msg.removesuffix(' at')} at column {error.colno}. "
+            'Write one whole object on each line, such as {"text": "We left."}.',
+            number,
+        )
+    except ValueError as error:
+        return Failure(str(error), number)
+    return record_or_failure(value, number)
+
+
+def record_to_line(record: Record | Failure) -> str:
+    """One line of JSON, without a line end."""
+    line = json.dumps(record.to_json(), ensure_ascii=False, allow_nan=False)
+    if line.isascii() and "\x7f" not in line:
+        return line
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+
+
+def write_records(records: Iterable[Record | Failure], output: TextIO) -> None:
+    for record in records:
+        output.write(record_to_line(record) + "\n")

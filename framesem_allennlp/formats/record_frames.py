@@ -1,0 +1,85 @@
+"""A record's frames and their arguments, from their JSON values."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from framesem_allennlp.annotations import (
+    Argument,
+    Frame,
+    Span,
+    covered_text,
+)
+from framesem_allennlp.errors import RecordError
+from framesem_allennlp.formats.record_fields import (
+    as_list,
+    as_object,
+    as_spans,
+    extra_keys,
+    optional_flag,
+    optional_name,
+    optional_score,
+)
+
+_FRAME_KEYS = frozenset(
+    {"frame", "lexical_unit", "target", "text", "score", "outside_lexicon", "arguments"}
+)
+_ARGUMENT_KEYS = frozenset({"role", "spans", "text", "core", "score"})
+
+
+def frame_from_json(value: object, place: str, text: str) -> Frame:
+    fields = as_object(value, place, '{"target": [[3, 7]]}')
+    target = _pieces(fields, "target", place, text)
+    arguments: dict[str, list[Argument]] = {}
+    if fields.get("arguments") is not None:
+        for index, item in enumerate(as_list(fields["arguments"], f"{place}.arguments")):
+            argument = _argument(item, f"{place}.arguments[{index}]", text)
+            arguments.setdefault(argument.role, []).append(argument)
+    return Frame(
+        target=target,
+        frame=optional_name(fields, "frame", place),
+        lexical_unit=optional_name(fields, "lexical_unit", place),
+        arguments=tuple(_merged(same_role, text) for same_role in arguments.values()),
+        text=covered_text(text, target),
+        score=optional_score(fields, place),
+        outside_lexicon=bool(optional_flag(fields, "outside_lexicon", place)),
+        extra=extra_keys(fields, _FRAME_KEYS, f"{place}."),
+    )
+
+
+def _argument(value: object, place: str, text: str) -> Argument:
+    fields = as_object(value, place, '{"role": "Theme", "spans": [[0, 2]]}')
+    role = optional_name(fields, "role", place)
+    if role is None:
+        raise RecordError(f"{place} needs a 'role'.")
+    spans = _pieces(fields, "spans", place, text)
+    return Argument(
+        role=role,
+        spans=spans,
+        text=covered_text(text, spans),
+        core=optional_flag(fields, "core", place),
+        score=optional_score(fields, place),
+        extra=extra_keys(fields, _ARGUMENT_KEYS, f"{place}."),
+    )
+
+
+def _merged(same_role: list[Argument], text: str) -> Argument:
+    """Repeated pieces stay, because the official score counts them."""
+    if len(same_role) == 1:
+        return same_role[0]
+    spans = tuple(span for argument in same_role for span in argument.spans)
+    scores = [argument.score for argument in same_role if argument.score is not None]
+    return replace(
+        same_role[0],
+        spans=spans,
+        text=covered_text(text, spans),
+        score=min(scores, default=None),
+        extra={key: item for argument in same_role for key, item in argument.extra.items()},
+    )
+
+
+def _pieces(fields: Mapping[str, Any], key: str, place: str, text: str) -> tuple[Span, ...]:
+    spans = () if fields.get(key) is None else as_spans(fields[key], f"{place}.{key}", text)
+    if not spans:
+        raise RecordError(f"{place} needs {key!r}: one or more spans, such as [[3, 7]].")
+    return spans

@@ -1,0 +1,1 @@
+"""A FrameNet release's XML, and the lexicon on disk."""

@@ -1,0 +1,1 @@
+"""Frame identification: which frame does a target evoke?"""

@@ -1,1 +1,0 @@
-"""Functions over segment scores, with no parameters: partition, marginals, Viterbi, costs."""

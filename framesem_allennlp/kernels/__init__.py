@@ -1,0 +1,1 @@
+"""The compiled kernels, each with a twin in plain torch."""

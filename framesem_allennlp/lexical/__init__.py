@@ -1,0 +1,1 @@
+"""What is known of words: the written forms of lexical units, WordNet and word vectors."""

@@ -1,1 +1,0 @@
-"""The configurable parts of the models."""

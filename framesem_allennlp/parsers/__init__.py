@@ -1,1 +1,0 @@
-"""Syntactic parsers behind registered interfaces. All are optional."""

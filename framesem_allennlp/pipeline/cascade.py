@@ -1,0 +1,70 @@
+"""Runs stages in turn, each filling in only what a sentence lacks."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, get_args
+
+from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.stages.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
+
+Keep = Literal["nothing", "targets", "frames"]
+KEEP_CHOICES = get_args(Keep)
+
+
+def kept(frames: tuple[Frame, ...] | None, keep: Keep) -> tuple[Frame, ...] | None:
+    """The annotation to start from. A target includes its lexical unit. Arguments never stay."""
+    if frames is None or keep == "nothing":
+        return None
+    return tuple(
+        replace(frame, arguments=())
+        if keep == "frames" and frame.frame is not None
+        else replace(frame, frame=None, score=None, arguments=())
+        for frame in frames
+    )
+
+
+def gold_input(stage: str, sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Gold sentences, with only what the stages before this one would give."""
+    keep = KEEP_CHOICES[STAGES.index(stage)]
+    return [replace(sentence, frames=kept(sentence.frames, keep)) for sentence in sentences]
+
+
+def run_cascade(stages: Mapping[str, Stage], sentences: Sequence[Sentence]) -> list[Sentence]:
+    """`stages` must include each one that a sentence needs before the last of them."""
+    sentences = list(sentences)
+    if TARGETS in stages:
+        bare = [sentence for sentence in sentences if sentence.frames is None]
+        found = iter(stages[TARGETS].annotate(bare))
+        sentences = [next(found) if each.frames is None else each for each in sentences]
+
+    # The last stage is always the archive's own, never a borrowed one.
+    namer = list(stages.values())[-1]
+    sentences = [_with_units(sentence, namer) for sentence in sentences]
+    if FRAMES in stages:
+        sentences = _annotate_some(stages[FRAMES], sentences, lambda frame: frame.frame is None)
+    if ARGUMENTS in stages:
+        sentences = stages[ARGUMENTS].annotate(sentences)
+    return sentences
+
+
+def _with_units(sentence: Sentence, stage: Stage) -> Sentence:
+    frames = []
+    for frame in sentence.frames or ():
+        unit = frame.lexical_unit or stage.name_unit(sentence.tokens, frame)
+        outside = not stage.lexicon.frames_of(unit)
+        is_complete = (unit, outside) == (frame.lexical_unit, frame.outside_lexicon)
+        frames.append(
+            frame if is_complete else replace(frame, lexical_unit=unit, outside_lexicon=outside)
+        )
+    return replace(sentence, frames=tuple(frames))
+
+
+def _annotate_some(
+    stage: Stage, sentences: Sequence[Sentence], is_wanted: Callable[[Frame], bool]
+) -> list[Sentence]:
+    wanted = [replace(s, frames=tuple(filter(is_wanted, s.frames or ()))) for s in sentences]
+    done = (frame for sentence in stage.annotate(wanted) for frame in sentence.frames or ())
+    return [
+        replace(s, frames=tuple(next(done) if is_wanted(f) else f for f in s.frames or ()))
+        for s in sentences
+    ]

@@ -1,1 +1,0 @@
-"""The predictor behind `allennlp predict`."""

@@ -1,1 +1,0 @@
-"""`framesem serve`: the parser over HTTP, and a page to try it on."""

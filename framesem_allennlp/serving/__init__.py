@@ -1,0 +1,1 @@
+"""Parsing in many processes: the HTTP server, the workers and Ray."""

@@ -1,0 +1,134 @@
+"""Spreads a folder's files over Ray Data's actors, each of which holds one model."""
+
+import logging
+import os
+import pickle
+import site
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
+
+import framesem_allennlp
+from framesem_allennlp.errors import FramesemError, WorkerError
+from framesem_allennlp.pipeline.tally import Tally
+from framesem_allennlp.serving.folders import FolderJob
+
+if TYPE_CHECKING:
+    from framesem_allennlp.pipeline.parser import Parser
+
+# Ray's default is to try for ever, even a file that kills every worker.
+_RETRIES = 3
+_HOME = "FRAMESEM_HOME_OUTSIDE_RAY"
+
+
+@contextmanager
+def connected(address: str | None) -> Iterator[None]:
+    """To the cluster at `address`, or else to a new Ray on this machine."""
+    with ExitStack() as stack:
+        if address is None:
+            stack.enter_context(_local_environment())
+        # Ray reads some of the environment when it is imported.
+        import ray
+
+        options: dict[str, Any] = {} if address else {"include_dashboard": False}
+        try:
+            ray.init(
+                address or "local", logging_level=logging.ERROR, log_to_driver=False, **options
+            )
+        except (ConnectionError, ValueError, RuntimeError) as error:
+            action = f"reach Ray at {address}" if address else "start Ray"
+            raise FramesemError(f"Cannot {action}: {error}") from None
+        stack.callback(ray.shutdown)
+        yield
+
+
+def parse_files(
+    job: FolderJob, names: Sequence[str], model: str, device: str, workers: int | None
+) -> Iterator[tuple[str, Tally | str]]:
+    """Each file's name as it is finished, with its counts, or else with why it was not written."""
+    import ray
+    import ray.data
+
+    unit = "CPU" if device == "cpu" else "GPU"
+    available = int(ray.cluster_resources().get(unit, 0))
+    if not 0 < (workers or available) <= available:
+        raise FramesemError(
+            f"Ray has {available} {unit}s, and each of {workers or 1} workers needs one."
+        )
+    context = ray.data.DataContext.get_current()
+    context.enable_progress_bars = context.print_on_execution_start = False
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    files = ray.data.from_items([{"name": name} for name in names], override_num_blocks=len(names))
+    results = files.map(
+        _Actor,
+        fn_constructor_args=(job, model, device),
+        compute=ray.data.ActorPoolStrategy(
+            size=min(workers or available, len(names)), max_tasks_in_flight_per_actor=1
+        ),
+        num_cpus=1,
+        num_gpus=int(unit == "GPU"),
+        max_task_retries=_RETRIES,
+    )
+    try:
+        for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
+            for name, outcome in zip(
+                batch["name"], map(pickle.loads, batch["outcome"]), strict=True
+            ):
+                if isinstance(outcome, FramesemError):
+                    raise outcome
+                yield str(name), outcome
+    except ray.exceptions.RayError as error:
+        raise WorkerError(
+            f"Ray gave up: {error}\nFinished files are kept, and the same command goes on."
+        ) from None
+
+
+class _Actor:
+    def __init__(self, job: FolderJob, model: str, device: str) -> None:
+        if _HOME in os.environ:
+            os.environ["HOME"] = os.environ[_HOME]
+        self._job, self._model, self._device = job, model, device
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        return {"name": row["name"], "outcome": pickle.dumps(self._parse(row["name"]))}
+
+    def _parse(self, name: str) -> Tally | str | FramesemError:
+        """A fault of the model or the options ends the run. That of one file does not."""
+        try:
+            parser = self._parser
+        except FramesemError as error:
+            return error
+        try:
+            return self._job.parse_file(name, parser)
+        except (FramesemError, OSError) as error:
+            return str(error)
+
+    @cached_property
+    def _parser(self) -> "Parser":
+        parser = framesem_allennlp.load(self._model, device=self._device)
+        self._job.options.check(parser)
+        return parser
+
+
+@contextmanager
+def _local_environment() -> Iterator[None]:
+    """Keeps a local Ray on loopback, and stops it from contacting anyone.
+
+    Even with usage reports off, Ray 2.61 asks the clouds' metadata addresses where it is running,
+    unless its home folder describes a cluster. So it gets a home of its own, which does.
+    """
+    with TemporaryDirectory() as home:
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        variables = {
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            "HOME": home,
+            _HOME: str(Path.home()),
+            "PYTHONUSERBASE": site.getuserbase(),
+        }
+        with patch.dict(os.environ, variables):
+            yield

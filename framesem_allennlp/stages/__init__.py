@@ -1,0 +1,1 @@
+"""What every model is built on: `Stage`, its resources, its batches and its metrics."""

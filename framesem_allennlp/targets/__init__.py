@@ -1,0 +1,1 @@
+"""Target identification: which words evoke a frame?"""

@@ -1,0 +1,154 @@
+"""Target identification over any encoder: which of the lexicon's candidates evoke a frame?"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from allennlp.common import Lazy
+from allennlp.data import Vocabulary
+from overrides import overrides
+
+from framesem_allennlp.annotations import Frame, Sentence, Span, positions
+from framesem_allennlp.kernels.backend import MASKED
+from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.stages.resources import Resources
+from framesem_allennlp.stages.stage import TARGETS, Stage, mean_scores
+from framesem_allennlp.targets.candidate_scorer import CandidateScorer
+from framesem_allennlp.targets.overlooked import OverlookedUnits, fitting_units
+
+_NO_TARGET = 0
+
+
+class Choice(NamedTuple):
+    """A run of tokens, which is a target of one of these units or of none."""
+
+    sentence: int
+    target: tuple[Span, ...]
+    units: list[str]
+
+
+class TargetScores(NamedTuple):
+    choices: list[Choice]
+    options: torch.Tensor
+    """(choices, 1 + units): 0 for no target, then the score of each unit."""
+
+
+class TargetStage(Stage[TargetScores]):
+    """A subclass sets the `encoder` and the `scorer`."""
+
+    stage = TARGETS
+    metric_names = ("targets",)
+    encoder: Callable[[Sequence[Sentence]], torch.Tensor]
+    scorer: CandidateScorer
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        serialization_dir: str,
+        resources: Lazy[Resources],
+        threshold: float,
+        overlooked_limit: int,
+    ) -> None:
+        super().__init__(vocab, resources, serialization_dir)
+        self._threshold = threshold
+        self._overlooked = OverlookedUnits(overlooked_limit)
+
+    @overrides
+    def restrict_to(self, lexicon: Lexicon) -> None:
+        super().restrict_to(lexicon)
+        self.index = self.index.only(lambda unit: bool(lexicon.frames_of(unit)))
+
+    @overrides(check_signature=False)
+    def combine(self, members: Sequence[TargetScores]) -> TargetScores:
+        return members[0]._replace(options=mean_scores([each.options for each in members]))
+
+    @overrides
+    def score_space(self) -> dict[str, object]:
+        return {"candidates": self.index.forms}
+
+    @overrides(check_signature=False)
+    def score(self, sentences: Sequence[Sentence]) -> TargetScores:
+        candidates = [self.index.candidates(sentence.tokens) for sentence in sentences]
+        choices: dict[tuple[int, tuple[Span, ...]], tuple[int, list[str]]] = {}
+        rows, columns = [], []
+        for number, in_sentence in enumerate(candidates):
+            for candidate in in_sentence:
+                row, units = choices.setdefault((number, candidate.target), (len(choices), []))
+                units.append(candidate.lexical_unit)
+                rows.append(row)
+                columns.append(len(units))
+        scores = self.scorer(self.encoder(sentences), candidates)
+        options = scores.new_full((len(choices), 1 + max(columns, default=1)), MASKED)
+        options[:, _NO_TARGET] = 0
+        options[rows, columns] = scores
+        return TargetScores([Choice(*key, units) for key, (_, units) in choices.items()], options)
+
+    @overrides(check_signature=False)
+    def loss(self, scores: TargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:
+        """In full text, every candidate that is not a gold target is a negative.
+
+        In an exemplar only the rivals of its target are: "give", where "give up" is marked. The
+        same holds for a unit that full text overlooks.
+        """
+        choices, options = scores
+        gold = {
+            (number, frame.target): frame.lexical_unit
+            for number, sentence in enumerate(sentences)
+            for frame in sentence.frames or ()
+        }
+        marked = {(number, place) for number, target in gold for place in positions(target)}
+        wrong = np.ones(options.shape, dtype=np.bool_)
+        is_overlooked = self._find_overlooked(choices, sentences)
+        for row, (number, target, units) in enumerate(choices):
+            unit = gold.get((number, target))
+            is_rival = any((number, place) in marked for place in positions(target))
+            if not is_rival and (is_overlooked[row] or not sentences[number].has_all_targets):
+                wrong[row] = False
+            elif unit is None:
+                wrong[row, _NO_TARGET] = False
+            elif unit in units:
+                wrong[row, 1 + units.index(unit)] = False
+            else:
+                wrong[row, 1:] = False
+        right = options.masked_fill(torch.from_numpy(wrong).to(options.device), MASKED)
+        return (options.logsumexp(dim=-1) - right.logsumexp(dim=-1)).sum() / len(sentences)
+
+    @overrides(check_signature=False)
+    def decode(self, scores: TargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """The likeliest targets first, and no token in two."""
+        choices, options = scores
+        chances = (1 - options.softmax(dim=-1)[:, _NO_TARGET]).tolist()
+        best_units = options[:, 1:].argmax(dim=-1).tolist()
+        found: list[list[Frame]] = [[] for _ in sentences]
+        taken: list[set[int]] = [set() for _ in sentences]
+        likely = [row for row, chance in enumerate(chances) if chance > self._threshold]
+        for row in sorted(likely, key=lambda row: -chances[row]):
+            number, target, units = choices[row]
+            if taken[number].isdisjoint(positions(target)):
+                taken[number].update(positions(target))
+                unit, score = units[best_units[row]], self.calibration(chances[row])
+                found[number].append(Frame(target, lexical_unit=unit, score=score))
+        return [
+            replace(sentence, frames=tuple(sorted(frames, key=lambda frame: frame.target)))
+            for sentence, frames in zip(sentences, found, strict=True)
+        ]
+
+    def _find_overlooked(
+        self, choices: Sequence[Choice], sentences: Sequence[Sentence]
+    ) -> list[bool]:
+        """For each choice, whether every unit that it could be is overlooked."""
+        fitting: list[list[str]] = [[] for _ in choices]
+        used: list[list[str]] = [[] for _ in sentences]
+        for row, (number, target, units) in enumerate(choices):
+            if sentences[number].has_all_targets:
+                tags = self.resources.tags(sentences[number].tokens)
+                fitting[row] = fitting_units(units, target, tags)
+                used[number] += fitting[row]
+        for sentence, units in zip(sentences, used, strict=True):
+            if self.training:
+                self._overlooked.count(sentence, units)
+        return [
+            bool(names) and all(unit in self._overlooked for unit in names) for names in fitting
+        ]

@@ -1,0 +1,150 @@
+"""The reader for every corpus and treebank."""
+
+import logging
+import random
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, Optional
+
+from allennlp.data import DatasetReader, Instance
+from overrides import overrides
+
+from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.corpora.training_data import is_treebank, read_sentences
+from framesem_allennlp.errors import CorpusError, RecordError, suggest
+from framesem_allennlp.files.report import Report
+from framesem_allennlp.framenet.lexicon_files import read_lexicon
+from framesem_allennlp.lexical.unit_names import infer_unit
+from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.stages.resources import stored_lexicon
+from framesem_allennlp.stages.sentence_field import SentenceField
+
+logger = logging.getLogger(__name__)
+
+_CONTENT_TAGS = ("NN", "VB", "JJ", "RB")
+
+
+@DatasetReader.register("framesem")
+class CorpusReader(DatasetReader):
+    """Reads one corpus or a list of them. Sentences with no target are not instances.
+
+    # Parameters
+
+    lexicon : The release or JSON lexicon to check frames against. An archive uses its own copy.
+    held_out : Corpora whose sentences are left out.
+    per_target : Makes an instance of each target, so that a batch mixes many sentences.
+    max_tokens : Leaves out longer sentences. For training only.
+    exemplars_per_unit : Takes this many exemplars of each lexical unit, and not all.
+    english : Whether a unit that a record does not name is found by the rules of English.
+    """
+
+    def __init__(
+        self,
+        lexicon: str,
+        held_out: Optional[list[str]] = None,
+        per_target: bool = False,
+        max_tokens: Optional[int] = None,
+        exemplars_per_unit: Optional[int] = None,
+        english: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self._lexicon_path = lexicon
+        # An unpacked archive is deleted once it is loaded, so this cannot wait.
+        self._lexicon = stored_lexicon(self.serialization_dir)
+        self._held_out = held_out or []
+        self._per_target = per_target
+        self._max_tokens = max_tokens
+        self._exemplars_per_unit = exemplars_per_unit
+        self._english = english
+
+    @overrides(check_signature=False)
+    def text_to_instance(self, sentence: Sentence, count_words: bool = True) -> Instance:
+        return Instance({"sentences": SentenceField(sentence, count_words=count_words)})
+
+    def read_sentences(self, corpus: str) -> list[Sentence]:
+        return [instance["sentences"].as_tensor({}) for instance in self.read(corpus)]
+
+    @overrides
+    def _read(self, file_path: Any) -> Iterable[Instance]:
+        for spec in file_path if isinstance(file_path, list) else [str(file_path)]:
+            report = Report(spec)
+            count = 0
+            for instance in self._instances(spec, report):
+                count += 1
+                yield instance
+            if not count:
+                raise CorpusError(f"{spec} has no sentence with a target. {report.summary()}")
+            report.keep("instances", count)
+            report.log()
+
+    def _instances(self, spec: str, report: Report) -> Iterator[Instance]:
+        is_full_text = not spec.endswith("@exemplars")
+        for place, sentence in read_sentences(
+            spec,
+            report,
+            held_out=self._held_out,
+            exemplars_per_unit=self._exemplars_per_unit,
+            max_exemplar_tokens=self._max_tokens,
+        ):
+            if self._max_tokens and len(sentence.tokens) > self._max_tokens:
+                report.skip(f"sentences of over {self._max_tokens} tokens")
+            elif is_treebank(spec):
+                # A word seen only in trees would get a vector that the main task never tunes.
+                yield self.text_to_instance(_with_stand_in_target(sentence), count_words=False)
+            elif not sentence.frames:
+                report.skip("sentences with no target")
+            else:
+                frames = tuple(self._checked(frame, sentence, place) for frame in sentence.frames)
+                # For the scaffold, a constituent is an argument of any frame (section 5).
+                arguments = frozenset(
+                    span for frame in frames for each in frame.arguments for span in each.spans
+                )
+                groups = [(frame,) for frame in frames] if self._per_target else [frames]
+                for number, group in enumerate(groups):
+                    annotated = replace(
+                        sentence,
+                        frames=group,
+                        tags=None,
+                        constituents=arguments,
+                        has_all_targets=is_full_text,
+                    )
+                    yield self.text_to_instance(annotated, count_words=number == 0)
+
+    def _checked(self, frame: Frame, sentence: Sentence, place: str) -> Frame:
+        """The gold frame, with its lexical unit named."""
+        if frame.frame is None:
+            raise CorpusError(f"{place}: the target {frame.text!r} needs a `frame`.")
+        try:
+            entry = self._loaded_lexicon().frame(frame.frame)
+        except RecordError as error:
+            raise CorpusError(f"{place}: {error}") from error
+        roles = [role.name for role in entry.roles]
+        for argument in frame.arguments:
+            # Not an error, since FrameNet 1.5 itself uses two roles that it does not define.
+            if argument.role not in roles:
+                logger.warning(
+                    "%s: the frame %s has no role %r, so no model can learn or predict it.%s",
+                    *(place, entry.name, argument.role, suggest(argument.role, roles)),
+                )
+        if frame.lexical_unit:
+            return frame
+        unit = infer_unit(
+            sentence.tokens, sentence.tags, frame.target, entry, inflect=self._english
+        )
+        return replace(frame, lexical_unit=unit)
+
+    def _loaded_lexicon(self) -> Lexicon:
+        if self._lexicon is None:
+            self._lexicon = read_lexicon(self._lexicon_path)
+        return self._lexicon
+
+
+def _with_stand_in_target(tree: Sentence) -> Sentence:
+    """Gives a tree a random content word as a target with no frame.
+
+    The encoder reads the distance to a target. Without one, it could tell the corpora apart.
+    """
+    content = [place for place, tag in enumerate(tree.tags or ()) if tag.startswith(_CONTENT_TAGS)]
+    place = random.Random(" ".join(tree.tokens)).choice(content or range(len(tree.tokens)))
+    return Sentence(tree.tokens, (Frame(((place, place + 1),)),), constituents=tree.constituents)

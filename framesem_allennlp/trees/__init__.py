@@ -1,0 +1,1 @@
+"""Dependency and phrase-structure trees, and their files."""

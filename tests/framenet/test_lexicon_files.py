@@ -1,0 +1,116 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.files.report import Report
+from framesem_allennlp.framenet.lexicon_files import read_lexicon, write_lexicon
+from framesem_allennlp.lexicon import Lexeme, LexicalUnit, Relation, Role
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_a_release_gives_frames_roles_units_and_relations():
+    report = Report("lexicon")
+    lexicon = read_lexicon(ROOT / "fixtures/framenet", report)
+    giving = lexicon.frame("Giving")
+    assert giving.definition == "A Donor lets a Recipient have a Theme."
+    assert giving.roles[0] == Role("Donor", "Core", "Whoever has the Theme at first.")
+    assert lexicon.frames_of("pass.v") == ("Giving", "Motion")
+    assert lexicon.frame("Activity_stop").lexical_units[0] == LexicalUnit(
+        "give up.v", (Lexeme("give", "v"), Lexeme("up", "adv", break_before=True))
+    )
+    assert lexicon.relations[1] == Relation(
+        "Using", "Motion", "Departing", (("Theme", "Theme"), ("Source", "Source"), ("Time", "Time"))
+    )
+    assert report.kept["lexical units with no file"] == 1
+
+
+def test_a_trimmed_and_renamed_release_can_still_be_stored(tmp_path):
+    release = shutil.copytree(ROOT / "fixtures/framenet", tmp_path / "mine")
+    (release / "README.txt").write_text("Welcome to Release 1.7 of the FrameNet data!")
+    (release / "frame/Motion.xml").unlink()
+    report = Report("lexicon")
+    write_lexicon(read_lexicon(release, report), tmp_path / "stored.json")
+    assert report.skipped["relations with an undefined frame"] == 1
+    assert read_lexicon(tmp_path / "stored.json").name == "FrameNet 1.7"
+
+
+def test_shorthand():
+    lexicon = read_lexicon(ROOT / "fixtures/swedish/lexicon.json")
+    assert lexicon.is_core("Fika", "Gäst")
+    assert not lexicon.is_core("Fika", "Plats")
+    assert [unit.lexemes for unit in lexicon.frame("Utlåning").lexical_units] == [
+        (Lexeme("hyra", "v"), Lexeme("ut", "v")),
+        (Lexeme("låna", "v"), Lexeme("ut", "v", break_before=True)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "source", ["fixtures/framenet", "fixtures/swedish/lexicon.json", "data/fndata-1.7"]
+)
+def test_a_lexicon_round_trips_exactly(tmp_path, source):
+    if not (ROOT / source).exists():
+        pytest.skip(f"{source} is not here; `framesem download` fetches it")
+    lexicon = read_lexicon(ROOT / source)
+    write_lexicon(lexicon, tmp_path / "a.json")
+    again = read_lexicon(tmp_path / "a.json")
+    assert (again.name, again.frames) == (lexicon.name, lexicon.frames)
+    assert again.relations == lexicon.relations
+    write_lexicon(again, tmp_path / "b.json")
+    assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
+
+
+def one_frame(**fields):
+    return {"frames": [{"name": "Fika", **fields}]}
+
+
+def related(**fields):
+    relation = {"type": "Using", "parent": "Fika", "child": "Fika", **fields}
+    return {**one_frame(roles=["Guest"]), "relations": [relation]}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"format_version": 2, "novelty": 1}, "format_version 2.*Upgrade"),
+        ({"format_version": True}, "format_version must be 1, not true"),
+        ({"frames": []}, "at least one frame"),
+        ([], "Expected an object"),
+        ({"frames": {"Fika": {}}}, "frames must be a list, not an object"),
+        ({"frames": [{"roles": []}]}, r"frames\[0\]: The name is missing"),
+        ({"frames": [{"name": "A"}, {"name": "A"}]}, "frame 'A' is listed twice"),
+        (one_frame(role=[]), r"frames\[0\] \('Fika'\): The key 'role'.*Did you mean 'roles'"),
+        (one_frame(roles=["A", {"name": "A"}]), "Fika.*role 'A' is listed twice"),
+        (one_frame(lexical_units=["a.v", "a.v"]), r"unit 'a\.v' is listed twice"),
+        (one_frame(roles=["A", {"name": "B", "core_type": "x"}]), r"roles\[1\] \('B'\): core_type"),
+        (one_frame(roles=["\ud83d"]), "surrogate"),
+        (
+            one_frame(
+                lexical_units=[{"name": "a", "lexemes": [{"lemma": "a", "break_before": 1}]}]
+            ),
+            r"lexemes\[0\]: break_before must be true or false",
+        ),
+        (related(child="Fikka"), r"relations\[0\]: 'Fikka' is not a frame.*'Fika'"),
+        (related(roles=[["Guest", "Host"]]), "'Host' is not a role of Fika"),
+        (related(roles=["Guest"]), "a list of two"),
+        (b'{"frames": [{"name": "A", "name": "B"}]}', "'name' is given twice"),
+        (b'{"frames": [\n{"name": "A"},]}', "line 2, column"),
+        (b'{\n"name": "G\xe4st"}', "line 2: The byte 0xe4 is not UTF-8"),
+        pytest.param(b"[" * 200_000, "nested more than 100", id="deep"),
+    ],
+)
+def test_a_fault_is_named_with_its_place(tmp_path, content, message):
+    path = tmp_path / "mine.json"
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    with pytest.raises(CorpusError, match=rf"mine\.json.*{message}"):
+        read_lexicon(path)
+
+
+def test_a_file_from_windows(tmp_path):
+    original = ROOT / "fixtures/swedish/lexicon.json"
+    path = tmp_path / "LEXICON.JSON"
+    path.write_bytes(b"\xef\xbb\xbf" + original.read_bytes().replace(b"\n", b"\r\n"))
+    assert read_lexicon(path).frames == read_lexicon(original).frames
