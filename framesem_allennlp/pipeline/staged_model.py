@@ -32,7 +32,9 @@ class StagedModel(ArchivedModel):
         if FRAMES in stages:
             joint += ["frames_exact", "frames_partial"]
             if ARGUMENTS in stages:
-                joint += ["full_exact", "full_partial", *["end_to_end"] * (TARGETS in stages)]
+                joint += ["full_exact", "full_partial"]
+                if TARGETS in stages:
+                    joint += ["end_to_end", "end_to_end_framed"]
         self._joint_metrics = FrameMetrics(self.lexicon, joint)
         self._stage_metrics = {
             name: FrameMetrics(self.lexicon, [x for x in stage.metric_names if x not in joint])

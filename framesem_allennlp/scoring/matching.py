@@ -66,6 +66,12 @@ class Matcher:
                     self._unweighted_pieces(predicted),
                     key=lambda item: (item.target, item.role, item.pieces),
                 )
+            case "end_to_end_framed":
+                if not gold:
+                    return []
+                return _match_equal(
+                    self._unweighted_pieces(gold), self._unweighted_pieces(predicted)
+                )
             case "frame_accuracy" | "frame_accuracy_ambiguous":
                 return self._gold_targets(gold, predicted, ambiguous=name != "frame_accuracy")
         raise ValueError(f"There is no metric {name!r}.")

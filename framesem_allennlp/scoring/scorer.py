@@ -18,6 +18,7 @@ F1_NAMES = (
     "frames_partial",
     "targets",
     "end_to_end",
+    "end_to_end_framed",
 )
 ACCURACY_NAMES = ("frame_accuracy", "frame_accuracy_ambiguous")
 NAMES = (*F1_NAMES, *ACCURACY_NAMES)

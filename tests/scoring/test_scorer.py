@@ -52,6 +52,7 @@ def test_only_core_roles_weigh_one(travel_lexicon):
         ("frames_partial", (1, 1, 1), (0, 0, 0)),
         ("targets", (1, 1, 1), (0, 0, 0)),
         ("end_to_end", (0, 0, 1), (0, 0, 0)),
+        ("end_to_end_framed", (0, 0, 1), (0, 0, 0)),
         ("frame_accuracy", (1, 1, 1), (0, 0, 0)),
     ],
 )
@@ -78,6 +79,12 @@ def test_pieces(travel_lexicon, role, predicted, official, spans):
     assert tally(travel_lexicon, "spans", *sides) == spans
 
 
+def test_end_to_end_framed_counts_each_piece_of_a_right_frame_as_one(travel_lexicon):
+    gold = [frame("Moving", Mover=[B, C], Time=[D])]
+    predicted = [frame("Moving", Mover=[B], Time=[D]), frame("Eating", C, Time=[D], Eater=[B])]
+    assert tally(travel_lexicon, "end_to_end_framed", gold, predicted) == (2, 3, 4)
+
+
 def test_a_role_listed_twice_is_one_argument(travel_lexicon):
     predicted = Frame((A,), "Moving", arguments=(Argument("Mover", (C,)), Argument("Mover", (B,))))
     gold = frame("Moving", Mover=[B, C])
@@ -100,6 +107,7 @@ def test_a_target_is_its_unordered_and_unmerged_pieces(travel_lexicon):
         ("frames_partial", (0.8, 1, 1)),
         ("full_partial", (0.8 + 0.8 + 0.5 * 0.8, 2.5, 2.5)),
         ("end_to_end", (1, 2, 2)),
+        ("end_to_end_framed", (0, 2, 2)),
     ],
 )
 def test_a_related_frame(travel_lexicon, name, expected):

@@ -51,7 +51,7 @@ def rows(table):
 
 def test_json_is_one_flat_object(run):
     scores = json.loads(run(*SCORE, "--json").out)
-    assert len(scores) == 9 * 3 + 2
+    assert len(scores) == 10 * 3 + 2
     assert (scores["arguments_recall"], scores["arguments_f1"]) == (0.4, 0.5)
 
 
