@@ -3,21 +3,19 @@
 import argparse
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TextIO
 
 from framesem_allennlp.annotations import Failure, Record
-from framesem_allennlp.cli.output import open_output
+from framesem_allennlp.cli import views
 from framesem_allennlp.errors import FramesemError
-from framesem_allennlp.files.lines import format_suffix
-from framesem_allennlp.formats.jsonl import write_records
+from framesem_allennlp.formats.interface import Output
 from framesem_allennlp.formats.losses import Losses
 
 logger = logging.getLogger(__name__)
 
-FORMATS = ("jsonl", "conll", "semafor", "semafor-json", "semeval")
+FORMATS = (*views.FORMATS.writing("records"), *views.FORMATS.writing("corpus"))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from framesem_allennlp.formats.corpus import corpus_paths
-    from framesem_allennlp.formats.sources import open_annotated
+    from framesem_allennlp.formats.sources import open_parses
 
     inputs = corpus_paths(arguments.corpus)
     for option in ("framenet", "gold"):
@@ -65,70 +63,43 @@ def run(arguments: argparse.Namespace) -> int:
             if arguments.to != "semeval":
                 raise FramesemError(f"--{option} goes with --to semeval.")
             inputs += corpus_paths(given)
-    with (
-        open_output(arguments.output, inputs) as output,
-        open_annotated(arguments.corpus) as source,
-    ):
+    with ExitStack() as stack:
+        source = stack.enter_context(open_parses(arguments.corpus))
         losses = Losses(source.name)
+        title = f"Frames in {Path(source.name).name}"
+        output = stack.enter_context(
+            views.open_destination(arguments.output, inputs, title=title, losses=losses)
+        )
         # `disable=None` shows the bar on a terminal only.
-        quiet = output.isatty() or None
+        quiet = output.stream.isatty() or None
         with tqdm(source.items, unit=" records", delay=2, leave=False, disable=quiet) as items:
-            _write(arguments, items, output, losses, inputs)
+            if arguments.to == "semeval":
+                _write_semeval(arguments, items, output)
+            elif "corpus" in views.FORMATS[arguments.to].writers:
+                views.write("corpus", items, arguments.to, output)
+            else:
+                views.write("records", _counted(items, losses), arguments.to, output)
     losses.log()
     return 1 if losses.error_records else 0
 
 
-def _write(
-    arguments: argparse.Namespace,
-    items: Iterable[Record | Failure],
-    output: TextIO,
-    losses: Losses,
-    inputs: Sequence[Path],
-) -> None:
-    from framesem_allennlp.formats import conll, semafor
-
-    path = _file(arguments.output)
-    is_json = path is not None and format_suffix(path) in (".json", ".jsonl")
-    if arguments.to == "jsonl":
-        for item in items:
-            losses.enter(item)
-            losses.add("Error records, copied", isinstance(item, Failure))
-            losses.written["records"] += 1
-            write_records([item], output)
-    elif arguments.to == "conll":
-        conll.write_conll(items, output, losses)
-    elif arguments.to == "semeval":
-        _write_semeval(arguments, items, output, losses, inputs)
-    elif arguments.to == "semafor-json" or is_json:
-        semafor.write_semafor_json(items, output, losses)
-    elif path is None:
-        semafor.write_frame_elements(items, output, losses, sentences=None)
-        logger.warning(
-            "The sentences were not written. For both files, add -o NAME.frame.elements."
-        )
-    else:
-        companion = semafor.sentences_path(path)
-        if companion.exists() and not path.exists():
-            raise FramesemError(
-                f"The sentences of {path} would replace {companion}. Choose another output."
-            )
-        with open_output(companion, [*inputs, path]) as sentences:
-            semafor.write_frame_elements(items, output, losses, sentences=sentences)
-        logger.info("The sentences are in %s.", companion)
+def _counted(items: Iterable[Record | Failure], losses: Losses) -> Iterator[Record | Failure]:
+    for item in items:
+        losses.enter(item)
+        losses.add("Error records, copied", isinstance(item, Failure))
+        losses.written["records"] += 1
+        yield item
 
 
 def _write_semeval(
-    arguments: argparse.Namespace,
-    items: Iterable[Record | Failure],
-    output: TextIO,
-    losses: Losses,
-    inputs: Sequence[Path],
+    arguments: argparse.Namespace, items: Iterable[Record | Failure], output: Output
 ) -> None:
+    """With what its two options add."""
     from framesem_allennlp.formats import semeval
     from framesem_allennlp.formats.corpus import read_corpus, split_spec
     from framesem_allennlp.framenet.lexicon_files import read_lexicon
 
-    path = _file(arguments.output)
+    path = output.path
     if path is None and arguments.framenet is not None:
         raise FramesemError("--framenet writes two files beside the output, so it needs -o FILE.")
     release, split = split_spec(arguments.corpus)
@@ -140,21 +111,14 @@ def _write_semeval(
         companions[path.with_name(f"{name}.frames.xml")] = semeval.frames_xml(lexicon)
         companions[path.with_name(f"{name}.relations.xml")] = semeval.relations_xml(lexicon)
     if arguments.gold is not None:
-        names = (losses.source, arguments.gold)
+        names = (output.losses.source, arguments.gold)
         items = semeval.with_sentences_of(items, read_corpus(arguments.gold), names=names)
     with ExitStack() as stack:
-        streams = [stack.enter_context(open_output(other, inputs)) for other in companions]
-        semeval.write_semeval(items, output, losses)
+        streams = [stack.enter_context(output.open_beside(other)) for other in companions]
+        views.write("corpus", items, "semeval", output)
         for stream, content in zip(streams, companions.values(), strict=True):
             stream.write(content)
     if companions:
         logger.info("The frames and their relations are in %s and %s.", *companions)
     elif arguments.gold is None:
         logger.info("For the script's frames and relations files, add --framenet and -o.")
-
-
-def _file(output: Path | None) -> Path | None:
-    """The output, if other files can go beside it: not standard output, a pipe or a device."""
-    if output is None or str(output) == "-" or output.absolute().parent == Path("/dev"):
-        return None
-    return output if output.is_file() or not output.exists() else None

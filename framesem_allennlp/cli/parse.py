@@ -2,12 +2,12 @@
 
 import argparse
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO, cast
+from typing import TYPE_CHECKING
 
 import framesem_allennlp
 from framesem_allennlp.annotations import Failure, Record
@@ -18,11 +18,12 @@ from framesem_allennlp.cli.model_options import (
     at_least_one,
     parse_options,
 )
-from framesem_allennlp.cli.output import open_output
 from framesem_allennlp.cli.resuming import check_resumable, skip_finished
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.files.lines import STANDARD_INPUT
+from framesem_allennlp.formats.interface import ReadOptions
 from framesem_allennlp.pipeline.batches import in_batches
-from framesem_allennlp.pipeline.options import ParseOptions, Result, to_line
+from framesem_allennlp.pipeline.options import ParseOptions, Result
 from framesem_allennlp.pipeline.tally import Tally
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-FORMATS = ("jsonl", "text", "html", "csv", "tsv")
+FORMATS = views.FORMATS.writing("records")
 
 _Parse = Callable[[Iterable[Record | Failure]], Iterator[Result]]
 
@@ -48,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--input-format",
-        choices=("text", "jsonl", "csv", "tsv"),
+        choices=views.FORMATS.readable(),
         help="default: by the suffix of FILE, else text",
     )
     parser.add_argument("--column", metavar="C", help="a table's column of text (default: text)")
@@ -84,13 +85,17 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             source = stack.enter_context(
                 sources.open_source(
-                    sources.STANDARD_INPUT if arguments.file is None else arguments.file,
-                    input_format=arguments.input_format,
-                    column=arguments.column,
+                    STANDARD_INPUT if arguments.file is None else arguments.file,
+                    ReadOptions(arguments.input_format, arguments.column),
                 )
             )
         inputs = [*source.paths, Path(arguments.model)]
-        output = stack.enter_context(open_output(arguments.output, inputs, append=arguments.resume))
+        title = "Frames" if arguments.text else f"Frames in {Path(source.name).name}"
+        output = stack.enter_context(
+            views.open_destination(
+                arguments.output, inputs, append=arguments.resume, title=title, keys=source.keys
+            )
+        )
         parse = _start_parser(options, arguments, 1 if source.typed else arguments.workers, stack)
         if arguments.resume:
             _resume(arguments.output, source, parse, tally)
@@ -100,15 +105,8 @@ def run(arguments: argparse.Namespace) -> int:
         parses = chain.from_iterable(parse([x]) for x in items) if source.typed else parse(items)
         show = not (on_terminal or source.typed)
         counted = stack.enter_context(progress(tally.count(parses), source.share_read, show=show))
-        _write(
-            # No header may replace an earlier output before there is a parse to follow it.
-            sources.started(counted),
-            output,
-            output_format,
-            title="Frames" if arguments.text else f"Frames in {Path(source.name).name}",
-            keys=source.keys,
-            into_file=views.into_file(arguments.output),
-        )
+        # No header may replace an earlier output before there is a parse to follow it.
+        views.write("records", sources.started(counted), output_format, output)
     return tally.report(source.name)
 
 
@@ -161,34 +159,3 @@ def _check(arguments: argparse.Namespace) -> None:
         )
     if arguments.column is not None or arguments.input_format not in (None, "text"):
         raise FramesemError("--column and --input-format describe a file, not --text.")
-
-
-def _write(
-    results: Iterable[Result],
-    output: TextIO,
-    output_format: str,
-    *,
-    title: str,
-    keys: Sequence[str] | None,
-    into_file: bool,
-) -> None:
-    if output_format == "jsonl":
-        for result in results:
-            output.write(to_line(result) + "\n")
-            if not into_file:
-                output.flush()
-        return
-    items = cast(Iterable[Record | Failure], results)
-    if output_format == "text":
-        from framesem_allennlp.display import terminal
-
-        terminal.write_parses(items, output)
-    elif output_format == "html":
-        from framesem_allennlp.display import html
-
-        html.write_page(items, output, title=title)
-    else:
-        from framesem_allennlp.display import spreadsheet
-
-        delimiter = views.DELIMITERS[output_format]
-        spreadsheet.write_parses(items, output, delimiter=delimiter, kept=keys, for_excel=into_file)

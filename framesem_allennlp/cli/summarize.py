@@ -5,20 +5,15 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
 
 from framesem_allennlp.analysis.filters import filtered
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
-from framesem_allennlp.cli.output import open_output
 from framesem_allennlp.errors import CorpusError, FramesemError, suggest
-
-if TYPE_CHECKING:
-    from framesem_allennlp.analysis.summary import Summary
 
 logger = logging.getLogger(__name__)
 
-FORMATS = ("text", "html", "csv", "tsv")
+FORMATS = views.FORMATS.writing("summary")
 DEFAULT_TOP = 20
 
 _HOW = "summarize reads the JSONL that `framesem parse FILE -o parses.jsonl` writes."
@@ -55,20 +50,17 @@ def run(arguments: argparse.Namespace) -> int:
 
     output_format = views.choose_format(arguments, FORMATS, "text")
     top = arguments.top
-    if top is None and output_format not in views.DELIMITERS and not arguments.frames:
+    if top is None and views.FORMATS[output_format].content != "table" and not arguments.frames:
         top = DEFAULT_TOP
     with ExitStack() as stack:
-        spec = arguments.parses
         survey = _Survey()
-        if sources.is_corpus(spec):
-            source = stack.enter_context(sources.open_source(spec))
-        else:
-            stream, name = stack.enter_context(sources.open_text_file(spec))
-            parses = sources.read_parses(stream, name, survey.note_unreadable)
-            source = sources.Source(name, parses, [Path(spec)], stream=stream)
+        source = stack.enter_context(sources.open_parses(arguments.parses, survey.note_unreadable))
         if source.typed:
             raise FramesemError(f"Name a file of parses: {_HOW}")
-        output = stack.enter_context(open_output(arguments.output, source.paths))
+        title = f"Frames in {Path(source.name).name}"
+        output = stack.enter_context(
+            views.open_destination(arguments.output, source.paths, title=title)
+        )
         with progress(survey.watch(source.items), source.share_read) as items:
             summary = summarize(
                 (
@@ -79,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
                 fillers=arguments.fillers or None,
             )
         survey.check(source.name, arguments.frames or ())
-        _write(summary, output, output_format, arguments.output, Path(source.name).name)
+        views.write("summary", summary, output_format, output)
     if summary.errors and not (output_format == "text" and arguments.output is None):
         logger.warning("Error records passed over: %d.", summary.errors)
     if survey.first_unreadable is None:
@@ -92,22 +84,6 @@ def run(arguments: argparse.Namespace) -> int:
         survey.first_unreadable.error,
     )
     return 1
-
-
-def _write(
-    summary: "Summary", output: TextIO, output_format: str, path: Path | None, name: str
-) -> None:
-    from framesem_allennlp.display import html, spreadsheet, terminal
-
-    if output_format == "text":
-        terminal.write_summary(summary, output)
-    elif output_format == "html":
-        html.write_summary_page(summary, output, title=f"Frames in {name}")
-    else:
-        delimiter = views.DELIMITERS[output_format]
-        spreadsheet.write_summary(
-            summary, output, delimiter=delimiter, for_excel=views.into_file(path)
-        )
 
 
 class _Survey:

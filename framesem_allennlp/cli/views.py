@@ -2,24 +2,17 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+from framesem_allennlp.cli.output import open_output
+from framesem_allennlp.display.views import FORMATS
 from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.files.lines import format_suffix
+from framesem_allennlp.formats.interface import Output
 
-DELIMITERS = {"csv": ",", "tsv": "\t"}
-
-_FORMATS = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".txt": "text",
-    ".html": "html",
-    ".htm": "html",
-    ".csv": "csv",
-    ".tsv": "tsv",
-}
 # Programs choose by these suffixes, and would call our output damaged.
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".png", ".svg", ".xml", ".parquet")
 
@@ -57,14 +50,36 @@ def add_filter_arguments(group: argparse._ActionsContainer) -> None:
 def choose_format(arguments: argparse.Namespace, formats: Sequence[str], default: str) -> str:
     if arguments.format is not None:
         return str(arguments.format)
-    suffix = "" if arguments.output is None else format_suffix(arguments.output)
-    chosen = _FORMATS.get(suffix, default)
+    path = arguments.output or Path("-")
+    suffix, entry = format_suffix(path), FORMATS.of(path)
+    chosen = entry.name if entry is not None and "records" in entry.writers else default
     if suffix in _OTHER_FORMATS or chosen not in formats:
         raise FramesemError(
             f"This command does not write {suffix} files. The formats are {', '.join(formats)}. "
             "Excel opens a .csv file, and a browser an .html file."
         )
     return chosen
+
+
+@contextmanager
+def open_destination(
+    path: Path | None, inputs: Sequence[Path], *, append: bool = False, **known: Any
+) -> Iterator[Output]:
+    """`open_output`, as a format's writer takes it. `known` has further fields of `Output`."""
+    protected = [*inputs, *filter(None, [_as_file(path)])]
+    with open_output(path, inputs, append=append) as stream:
+        yield Output(
+            stream,
+            lambda other: open_output(other, protected),
+            _as_file(path),
+            into_file(path),
+            **known,
+        )
+
+
+def write(what: str, content: object, output_format: str, output: Output) -> None:
+    """`what` says what the content is, such as "records" or "summary"."""
+    FORMATS[output_format].writers[what](content, output)
 
 
 def on_terminal(output: Path | None) -> bool:
@@ -74,6 +89,13 @@ def on_terminal(output: Path | None) -> bool:
 def into_file(output: Path | None) -> bool:
     """True too when the shell sends standard output to a file."""
     return not _is_standard(output) or (sys.stdout.seekable() and not sys.stdout.isatty())
+
+
+def _as_file(output: Path | None) -> Path | None:
+    """The output, if other files can go beside it: not standard output, a pipe or a device."""
+    if output is None or str(output) == "-" or output.absolute().parent == Path("/dev"):
+        return None
+    return output if output.is_file() or not output.exists() else None
 
 
 def _is_standard(output: Path | None) -> bool:

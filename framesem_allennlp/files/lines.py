@@ -4,7 +4,7 @@ import codecs
 import gzip
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from itertools import count
 from pathlib import Path
@@ -71,10 +71,14 @@ def read_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str | Failure
 def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     """The lines of a file in which one that cannot be read is an error."""
     with open_input(path) as stream:
-        for number, line in read_lines(stream, str(path)):
-            if isinstance(line, Failure):
-                raise CorpusError(f"{path}, line {number}: {line.error}")
-            yield number, line
+        yield from sound_lines(read_lines(stream, str(path)), str(path))
+
+
+def sound_lines(lines: Iterable[tuple[int, str | Failure]], name: str) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
+        if isinstance(line, Failure):
+            raise CorpusError(f"{name}, line {number}: {line.error}")
+        yield number, line
 
 
 def read_text(path: Path) -> str:

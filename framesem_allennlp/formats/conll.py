@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from framesem_allennlp.annotations import (
     Failure,
@@ -16,8 +15,7 @@ from framesem_allennlp.annotations import (
     positions,
 )
 from framesem_allennlp.errors import CorpusError, RecordError
-from framesem_allennlp.files.lines import numbered_lines
-from framesem_allennlp.files.report import Report
+from framesem_allennlp.formats.interface import Input, Output
 from framesem_allennlp.formats.losses import Losses
 from framesem_allennlp.formats.words import (
     arguments_of,
@@ -29,8 +27,6 @@ from framesem_allennlp.formats.words import (
 )
 from framesem_allennlp.text.lemmas import lemmatize
 from framesem_allennlp.trees.penn import TAGS, penn_tag
-
-SUFFIXES = (".conll", ".conll09")
 
 _COLUMNS = 15
 _EMPTY = "_"
@@ -56,19 +52,20 @@ class _Block(NamedTuple):
     sentence: Sentence
 
 
-def read_conll(path: Path, report: Report) -> Iterator[Record]:
+def read_conll(given: Input) -> Iterator[Record]:
     """One record for each run of blocks that have the same sentence number and words."""
-    runs = groupby(_blocks(path), key=lambda block: (block.number, block.sentence.tokens))
+    runs = groupby(_blocks(given), key=lambda block: (block.number, block.sentence.tokens))
     for _, run in runs:
         blocks = list(run)
         frames = tuple(frame for block in blocks for frame in block.sentence.frames or ())
-        report.keep("sentences")
-        report.keep("targets", len(frames))
+        given.report.keep("sentences")
+        given.report.keep("targets", len(frames))
         line, number, sentence = blocks[0]
         yield record_of(replace(sentence, frames=frames), number, line)
 
 
-def write_conll(items: Iterable[Record | Failure], output: TextIO, losses: Losses) -> None:
+def write_conll(items: Iterable[Record | Failure], output: Output) -> None:
+    losses = output.losses
     sentences = sentences_of(items, losses, held=("pos_tags", "lexical_unit"))
     for number, sentence in enumerate(sentences):
         if not sentence.frames:
@@ -88,8 +85,8 @@ def write_conll(items: Iterable[Record | Failure], output: TextIO, losses: Losse
             roles = _role_tags(frame, losses)
             for index, start in enumerate(starts):
                 target = targets.get(index, f"{_EMPTY}\t{_EMPTY}")
-                output.write(f"{start}\t{target}\t{roles.get(index, _OUTSIDE)}\n")
-            output.write("\n")
+                output.stream.write(f"{start}\t{target}\t{roles.get(index, _OUTSIDE)}\n")
+            output.stream.write("\n")
         losses.written.update(sentences=1, targets=len(sentence.frames))
     if not losses.written:
         raise CorpusError(
@@ -115,9 +112,9 @@ def _role_tags(frame: Frame, losses: Losses) -> dict[int, str]:
     return tags
 
 
-def _blocks(path: Path) -> Iterator[_Block]:
-    previous = None
-    for is_blank, lines in groupby(numbered_lines(path), key=lambda line: not line[1].strip()):
+def _blocks(given: Input) -> Iterator[_Block]:
+    path, previous = given.name, None
+    for is_blank, lines in groupby(given.sound_lines(), key=lambda line: not line[1].strip()):
         if is_blank:
             continue
         rows = []
@@ -161,7 +158,7 @@ def _row(line: str, number: int, index: int) -> _Row:
     return _Row(number, fields[1], fields[4], sentence, *fields[12:])
 
 
-def _block(rows: Sequence[_Row], path: Path) -> _Block:
+def _block(rows: Sequence[_Row], path: str) -> _Block:
     for row in rows:
         if row.sentence != rows[0].sentence:
             change = f"from {rows[0].sentence} to {row.sentence}"
@@ -174,7 +171,7 @@ def _block(rows: Sequence[_Row], path: Path) -> _Block:
     return _Block(rows[0].line, rows[0].sentence, sentence)
 
 
-def _frames(rows: Sequence[_Row], path: Path) -> tuple[Frame, ...]:
+def _frames(rows: Sequence[_Row], path: str) -> tuple[Frame, ...]:
     """The block's frame, if it has one."""
     pieces = _role_pieces(rows, path)
     target = [index for index, row in enumerate(rows) if (row.unit, row.frame) != (_EMPTY, _EMPTY)]
@@ -202,7 +199,7 @@ def _frames(rows: Sequence[_Row], path: Path) -> tuple[Frame, ...]:
     return (frame,)
 
 
-def _role_pieces(rows: Sequence[_Row], path: Path) -> list[tuple[str, Span]]:
+def _role_pieces(rows: Sequence[_Row], path: str) -> list[tuple[str, Span]]:
     pieces: list[tuple[str, Span]] = []
     for index, row in enumerate(rows):
         if row.role in (_OUTSIDE, _EMPTY):

@@ -1,22 +1,21 @@
 """A corpus by its spec: `RELEASE@SPLIT`, or a file in one of the formats that we read."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import CorpusError
-from framesem_allennlp.files.lines import format_suffix, open_input
+from framesem_allennlp.files.lines import open_input
 from framesem_allennlp.files.report import Report
-from framesem_allennlp.formats import conll, semafor
-from framesem_allennlp.formats.jsonl import read_records
+from framesem_allennlp.formats.interface import Input, ReadOptions
+from framesem_allennlp.formats.registry import FORMATS
 from framesem_allennlp.framenet.exemplars import read_exemplars
 from framesem_allennlp.framenet.fulltext import read_document
 from framesem_allennlp.framenet.release import SPLITS, TEST_DOCUMENTS, Release
 from framesem_allennlp.text.text_set import TextSet
 
-JSONL_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TREE_SPLITS = ("trees", "train_trees", "dev_trees")
 
 
@@ -67,9 +66,13 @@ def held_out_corpora(spec: str | Path) -> list[str]:
 def corpus_paths(spec: str | Path) -> list[Path]:
     """The files or folder that a corpus is read from, which no output may replace."""
     path, split = split_spec(spec)
-    if split is None and format_suffix(path) in semafor.SUFFIXES:
-        return [path, semafor.find_sentences(path)]
-    return [path]
+    entry = FORMATS.of(path) if split is None else None
+    return [path, *(entry.companions(path) if entry else ())]
+
+
+def read_full_text(given: Input) -> Iterator[Record]:
+    # A document gives the same records by itself as it does in the literature's splits.
+    return read_document(given.path, given.report, is_test=given.path.stem in TEST_DOCUMENTS)
 
 
 def split_spec(spec: str | Path) -> tuple[Path, str | None]:
@@ -121,33 +124,20 @@ def _read_file(path: Path, report: Report) -> Iterator[Record]:
         raise CorpusError(f"{path} needs a split. {_choices(Release(path).folder)}")
     if not path.exists():
         raise CorpusError(f"The corpus {path} does not exist.")
-    reader = FILE_READERS.get(format_suffix(path))
-    if reader is None:
+    corpora = [entry for entry in FORMATS if entry.content in ("records", "corpus")]
+    entry = FORMATS.of(path)
+    if entry is None or entry.reader is None or entry not in corpora:
+        suffixes = ", ".join(suffix for entry in corpora for suffix in entry.suffixes)
         raise CorpusError(
             f"The format of {path} is not known. A corpus is RELEASE@SPLIT, "
-            f"or a file whose name ends in {', '.join(FILE_READERS)}."
+            f"or a file whose name ends in {suffixes}."
         )
-    return reader(path, report)
-
-
-def _read_xml(path: Path, report: Report) -> Iterator[Record]:
-    # A document gives the same records by itself as it does in the literature's splits.
-    return read_document(path, report, is_test=path.stem in TEST_DOCUMENTS)
-
-
-def _read_jsonl(path: Path, report: Report) -> Iterator[Record]:
     with open_input(path) as stream:
-        for record in read_records(stream, str(path)):
-            if isinstance(record, Failure):
-                raise CorpusError(f"{path}, line {record.line}: {record.error}")
-            report.keep("records")
-            report.keep("targets", len(record.frames or ()))
-            yield record
-
-
-FILE_READERS: dict[str, Callable[[Path, Report], Iterator[Record]]] = {
-    **dict.fromkeys(JSONL_SUFFIXES, _read_jsonl),
-    ".xml": _read_xml,
-    **dict.fromkeys(conll.SUFFIXES, conll.read_conll),
-    **dict.fromkeys(semafor.SUFFIXES, semafor.read_frame_elements),
-}
+        for item in entry.reader(Input(stream, str(path), path, ReadOptions(), report)):
+            if isinstance(item, Failure):
+                raise CorpusError(f"{path}, line {item.line}: {item.error}")
+            # The reader of another tool's corpus counts for itself, since it also skips.
+            if entry.content == "records":
+                report.keep("records")
+                report.keep("targets", len(item.frames or ()))
+            yield item

@@ -13,6 +13,7 @@ from framesem_allennlp.files.json_values import (
     parse_json,
 )
 from framesem_allennlp.files.lines import read_lines
+from framesem_allennlp.formats.interface import Input, Output
 from framesem_allennlp.formats.records import (
     record_or_failure,
 )
@@ -20,6 +21,10 @@ from framesem_allennlp.formats.records import (
 # JSON allows these raw, but terminals obey them, some reorder a line, `str.splitlines` breaks on
 # some, and UTF-8 cannot hold half of a surrogate pair.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def read_jsonl(given: Input) -> Iterator[Record | Failure]:
+    return read_records(given.stream, given.name)
 
 
 def read_records(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
@@ -56,3 +61,11 @@ def record_to_line(record: Record | Failure) -> str:
 def write_records(records: Iterable[Record | Failure], output: TextIO) -> None:
     for record in records:
         output.write(record_to_line(record) + "\n")
+
+
+def write_jsonl(items: Iterable[Record | Failure | str], output: Output) -> None:
+    """A string is a record that is a line already."""
+    for item in items:
+        output.stream.write((item if isinstance(item, str) else record_to_line(item)) + "\n")
+        if not output.into_file:
+            output.stream.flush()

@@ -1,14 +1,18 @@
 """Parquet files: a column of text in, and the same columns with the parses out."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.formats.interface import Input
 from framesem_allennlp.formats.records import record_or_failure
+from framesem_allennlp.formats.tables import column_keys, find_text_column
 
 Annotate = Callable[[Iterable[Record | Failure]], Iterable[Record | Failure]]
 
@@ -32,9 +36,36 @@ _FRAME = pa.struct(
 _ADDED = pa.schema([("sentences", _SPANS), ("frames", pa.list_(_FRAME)), ("error", pa.string())])
 
 
+class ParquetTable:
+    """Values that JSON has no type for, such as dates, are kept as text."""
+
+    def __init__(self, given: Input) -> None:
+        self._name = given.name
+        self._file = _open(given.stream, given.name)
+        names = self._file.schema_arrow.names
+        self._text_index = find_text_column(names, given.options.column, given.name)
+        self._keys = column_keys(names, self._text_index, given.name)
+        self.columns = list(self._keys.values())
+
+    def __iter__(self) -> Iterator[Record | Failure]:
+        batches = _batches(self._file, self._name)
+        rows = (cells for batch in batches for cells in zip(*batch.columns, strict=True))
+        for number, cells in enumerate(rows, start=1):
+            try:
+                extra = {key: _as_json(cells[index]) for index, key in self._keys.items()}
+                yield record_or_failure({**extra, "text": cells[self._text_index].as_py()}, number)
+            except (ValueError, OverflowError) as error:
+                yield Failure(f"A value of this row cannot be read: {error}.", number)
+
+
+def _as_json(cell: pa.Scalar) -> object:
+    """NaN, with which pandas marks a missing number, becomes null."""
+    return json.loads(json.dumps(cell.as_py(), default=str), parse_constant=lambda _: None)
+
+
 def annotate_parquet(source: Path, output: Path, column: str, annotate: Annotate) -> None:
     """Keeps every row and column. A row with a bad text gets an `error`, and no `frames`."""
-    with _open(source) as table:
+    with _open(source, str(source)) as table:
         given = table.schema_arrow
         if given.names.count(column) != 1:
             raise CorpusError(
@@ -45,7 +76,7 @@ def annotate_parquet(source: Path, output: Path, column: str, annotate: Annotate
         schema = pa.schema([*kept, *_ADDED], given.metadata)
         first = 1
         with pq.ParquetWriter(output, schema) as writer:
-            for rows in _batches(table, source):
+            for rows in _batches(table, str(source)):
                 items = (_record(cell, n) for n, cell in enumerate(rows[column], start=first))
                 parses = [parse.to_json() for parse in annotate(items)]
                 added = pa.RecordBatch.from_pylist(parses, schema=_ADDED)
@@ -53,18 +84,18 @@ def annotate_parquet(source: Path, output: Path, column: str, annotate: Annotate
                 first += len(rows)
 
 
-def _open(source: Path) -> pq.ParquetFile:
+def _open(source: Path | BinaryIO, name: str) -> pq.ParquetFile:
     try:
         return pq.ParquetFile(source)
     except (pa.ArrowException, OSError) as error:
-        raise CorpusError(f"Cannot read {source} as Parquet: {error}") from None
+        raise CorpusError(f"Cannot read {name} as Parquet: {error}") from None
 
 
-def _batches(table: pq.ParquetFile, source: Path) -> Iterator[pa.RecordBatch]:
+def _batches(table: pq.ParquetFile, name: str) -> Iterator[pa.RecordBatch]:
     try:
         yield from table.iter_batches(_ROWS)
     except (pa.ArrowException, OSError) as error:
-        raise CorpusError(f"{source} is damaged: {error}") from None
+        raise CorpusError(f"{name} is damaged: {error}") from None
 
 
 def _record(cell: pa.Scalar, row: int) -> Record | Failure:

@@ -1,6 +1,7 @@
 """SEMAFOR's frame-elements files, with their file of tokenised sentences, and its JSON."""
 
 import json
+import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,9 +18,9 @@ from framesem_allennlp.annotations import (
     join_adjacent,
     positions,
 )
-from framesem_allennlp.errors import CorpusError, RecordError
-from framesem_allennlp.files.lines import numbered_lines
-from framesem_allennlp.files.report import Report
+from framesem_allennlp.errors import CorpusError, FramesemError, RecordError
+from framesem_allennlp.files.lines import format_suffix, numbered_lines
+from framesem_allennlp.formats.interface import Input, Output
 from framesem_allennlp.formats.losses import Losses
 from framesem_allennlp.formats.words import (
     arguments_of,
@@ -31,7 +32,7 @@ from framesem_allennlp.formats.words import (
 )
 from framesem_allennlp.text.normalization import normalize_token
 
-SUFFIXES = (".elements", ".fe")
+logger = logging.getLogger(__name__)
 
 _NAME_ENDING = re.compile(r"(?i)(?:(?:\.frame)?\.elements|\.fe)?(?:\.gz)?$")
 _WORD = re.compile(r"[^ \t]+")
@@ -62,9 +63,14 @@ def find_sentences(path: Path) -> Path:
     return compressed if compressed.exists() and not plain.exists() else plain
 
 
-def read_frame_elements(path: Path, report: Report) -> Iterator[Record]:
+def companions(path: Path) -> list[Path]:
+    return [find_sentences(path)]
+
+
+def read_frame_elements(given: Input) -> Iterator[Record]:
     """One record for each line of the sentences' file. Rows may come in any order."""
-    rows = _rows_by_sentence(path)
+    path, report = given.path, given.report
+    rows = _rows_by_sentence(given)
     companion = find_sentences(path)
     if not companion.exists():
         raise CorpusError(
@@ -96,7 +102,28 @@ def read_frame_elements(path: Path, report: Report) -> Iterator[Record]:
         )
 
 
-def write_frame_elements(
+def write_semafor(items: Iterable[Record | Failure], output: Output) -> None:
+    """Frame elements with their sentences beside them, or JSON if the file's name says so."""
+    path = output.path
+    if path is None:
+        _write_frame_elements(items, output.stream, output.losses, sentences=None)
+        logger.warning(
+            "The sentences were not written. For both files, add -o NAME.frame.elements."
+        )
+    elif format_suffix(path) in (".json", ".jsonl"):
+        write_semafor_json(items, output)
+    else:
+        companion = sentences_path(path)
+        if companion.exists() and not path.exists():
+            raise FramesemError(
+                f"The sentences of {path} would replace {companion}. Choose another output."
+            )
+        with output.open_beside(companion) as sentences:
+            _write_frame_elements(items, output.stream, output.losses, sentences=sentences)
+        logger.info("The sentences are in %s.", companion)
+
+
+def _write_frame_elements(
     items: Iterable[Record | Failure], output: TextIO, losses: Losses, *, sentences: TextIO | None
 ) -> None:
     for number, sentence in enumerate(_named(items, losses, held=("lexical_unit", "score"))):
@@ -123,8 +150,8 @@ def write_frame_elements(
             output.write("\t".join(map(str, fields)) + "\n")
 
 
-def write_semafor_json(items: Iterable[Record | Failure], output: TextIO, losses: Losses) -> None:
-    for sentence in _named(items, losses, held=("score",)):
+def write_semafor_json(items: Iterable[Record | Failure], output: Output) -> None:
+    for sentence in _named(items, output.losses, held=("score",)):
         words = sentence.tokens
         frames = [
             {
@@ -142,7 +169,9 @@ def write_semafor_json(items: Iterable[Record | Failure], output: TextIO, losses
             }
             for frame in sentence.frames or ()
         ]
-        output.write(json.dumps({"frames": frames, "tokens": words}, separators=(",", ":")) + "\n")
+        output.stream.write(
+            json.dumps({"frames": frames, "tokens": words}, separators=(",", ":")) + "\n"
+        )
 
 
 def _named(
@@ -174,17 +203,17 @@ def _sentences(path: Path) -> Iterator[tuple[str, ...]]:
             last = number
 
 
-def _rows_by_sentence(path: Path) -> dict[int, list[_Row]]:
+def _rows_by_sentence(given: Input) -> dict[int, list[_Row]]:
     rows: dict[int, list[_Row]] = {}
-    for number, line in numbered_lines(path):
+    for number, line in given.sound_lines():
         if line.strip():
             try:
                 row = _row(line, number)
             except RecordError as error:
-                raise fault(path, number, error) from None
+                raise fault(given.name, number, error) from None
             rows.setdefault(row.sentence, []).append(row)
     if not rows:
-        raise CorpusError(f"{path} holds no frames.")
+        raise CorpusError(f"{given.name} holds no frames.")
     return rows
 
 

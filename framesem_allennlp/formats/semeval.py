@@ -9,12 +9,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import TextIO
 
 from lxml import etree
 
 from framesem_allennlp.annotations import Failure, Frame, Record, Span
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.formats.interface import Output
 from framesem_allennlp.formats.losses import Losses
 from framesem_allennlp.framenet.xml_files import Element
 from framesem_allennlp.lexicon import Lexicon
@@ -25,18 +25,18 @@ _INDENT = "  "
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_semeval(items: Iterable[Record | Failure], output: TextIO, losses: Losses) -> None:
+def write_semeval(items: Iterable[Record | Failure], output: Output) -> None:
     """Streams the sentences. A run that fails leaves the XML open, so the script rejects it."""
     depth = len(_AROUND_SENTENCES)
-    for number, sentence in enumerate(_sentences(items, losses)):
+    for number, sentence in enumerate(_sentences(items, output.losses)):
         if number == 0:
-            output.write(_DECLARATION)
+            output.stream.write(_DECLARATION)
             for level, name in enumerate(_AROUND_SENTENCES):
-                output.write(f"{_INDENT * level}<{name}>\n")
+                output.stream.write(f"{_INDENT * level}<{name}>\n")
         sentence.set("ID", str(number))
-        output.write(_INDENT * depth + _serialized(sentence, depth))
+        output.stream.write(_INDENT * depth + _serialized(sentence, depth))
     for level in reversed(range(depth)):
-        output.write(f"{_INDENT * level}</{_AROUND_SENTENCES[level]}>\n")
+        output.stream.write(f"{_INDENT * level}</{_AROUND_SENTENCES[level]}>\n")
 
 
 def with_sentences_of(

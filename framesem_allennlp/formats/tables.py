@@ -11,6 +11,7 @@ from typing import BinaryIO
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.files.lines import MAX_LINE_BYTES, read_lines
+from framesem_allennlp.formats.interface import Input
 from framesem_allennlp.formats.records import record_or_failure
 
 logger = logging.getLogger(__name__)
@@ -50,17 +51,10 @@ class Table:
         self._delimiter = delimiter
         self._spaced = False
         self._header: list[str] = []
-        wanted = ("text", "sentence") if column is None else (column,)
-        self._header, self._text_index = self._find_header(wanted)
-        others = [index for index in range(len(self._header)) if index != self._text_index]
-        names = [self._header[index].strip() or f"column_{index + 1}" for index in others]
-        names = ["id" if name.casefold() == "id" else name for name in names]
-        self.columns = distinct_names(names, reserved=_RECORD_KEYS, exactly=_PARSE_KEYS)
+        self._header, self._text_index = self._find_header(_wanted(column))
+        self._keys = column_keys(self._header, self._text_index, name)
+        self.columns = list(self._keys.values())
         """The keys under which the other columns are kept."""
-        self._keys = dict(zip(others, self.columns, strict=True))
-        for old, new in zip(names, self.columns, strict=True):
-            if old != new:
-                logger.info("%s: the column %r is kept as %r.", name, old, new)
 
     def __iter__(self) -> Iterator[Record | Failure]:
         while (row := self._next_row()) is not None:
@@ -210,6 +204,33 @@ class Table:
                 extra,
             )
         return record_or_failure({**extra, "text": cells[self._text_index]}, number)
+
+
+def read_table(given: Input, *, delimiter: str) -> Table:
+    return Table(given.stream, given.name, column=given.options.column, delimiter=delimiter)
+
+
+def find_text_column(header: Sequence[str], column: str | None, table: str) -> int:
+    index = _find_column(header, _wanted(column))
+    if index is None:
+        raise CorpusError(_no_column(table, _wanted(column)[0], [list(header)]))
+    return index
+
+
+def column_keys(header: Sequence[str], text_index: int, table: str) -> dict[int, str]:
+    """The key under which each column but the text's is kept."""
+    others = [index for index in range(len(header)) if index != text_index]
+    names = [header[index].strip() or f"column_{index + 1}" for index in others]
+    names = ["id" if name.casefold() == "id" else name for name in names]
+    keys = distinct_names(names, reserved=_RECORD_KEYS, exactly=_PARSE_KEYS)
+    for old, new in zip(names, keys, strict=True):
+        if old != new:
+            logger.info("%s: the column %r is kept as %r.", table, old, new)
+    return dict(zip(others, keys, strict=True))
+
+
+def _wanted(column: str | None) -> tuple[str, ...]:
+    return ("text", "sentence") if column is None else (column,)
 
 
 def distinct_names(

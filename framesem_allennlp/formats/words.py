@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"[0-9]{1,12}")
 _BYTES_LITERAL = re.compile(r"""b(['"])(?:(?!\1)[ -\[\]-~]|\\['\\]|\\x[0-9a-f]{2})+\1""")
 
 
-def fault(path: Path, line: int, reason: object) -> CorpusError:
+def fault(path: str | Path, line: int, reason: object) -> CorpusError:
     return CorpusError(f"{path}, line {line}: {reason}")
 
 
