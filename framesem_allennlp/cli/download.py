@@ -1,4 +1,4 @@
-"""Fetch FrameNet, treebanks and word vectors into the folder that training configs read."""
+"""Fetch FrameNet and the other data that training configs read."""
 
 import argparse
 from pathlib import Path
@@ -8,11 +8,13 @@ from framesem_allennlp.training import public_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    names = ", ".join(dataset.name for dataset in public_data.DATASETS)
+    left_out = ", ".join(dataset.name for dataset in public_data.DATASETS if not dataset.is_default)
     parser.add_argument(
         "names",
         nargs="*",
         metavar="DATASET",
-        help=f"any of {', '.join(dataset.name for dataset in public_data.DATASETS)} (default: all)",
+        help=f"any of {names} (default: all but {left_out})",
     )
     parser.add_argument(
         "--folder", type=Path, default=Path("data"), help="where the data goes (default: data)"
@@ -30,7 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
                 f"There is no dataset {name!r}.{suggest(name, known)} "
                 f"The datasets are {', '.join(known)}."
             )
-    datasets = [known[name] for name in arguments.names or known]
+    datasets = [known[name] for name in arguments.names] or [
+        dataset for dataset in known.values() if dataset.is_default or arguments.list
+    ]
     if arguments.list:
         for dataset in datasets:
             print(f"{dataset.name}: {dataset.description}. Terms: {dataset.terms}")

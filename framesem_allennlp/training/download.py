@@ -1,27 +1,26 @@
 """Fetches public datasets into the folder that the training configs read."""
 
-import hashlib
 import logging
 import os
 import re
 import shutil
+import sys
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable
-from contextlib import closing
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
 
+import pooch
 import requests
-from nltk import downloader
 from tqdm import tqdm
 
 from framesem_allennlp.errors import FramesemError
-from framesem_allennlp.training.public_data import Dataset, NltkPackage, RemoteZip
+from framesem_allennlp.training.public_data import Dataset, RemoteZip
 
 logger = logging.getLogger(__name__)
 
+_RETRIES = 3
 _TIMEOUT_SECONDS = 60
 _CHUNK_BYTES = 1 << 16
 
@@ -64,10 +63,7 @@ def _install(dataset: Dataset, outputs: list[str], folder: Path) -> None:
     # Inside the data folder, because a rename is atomic only within one file system.
     with tempfile.TemporaryDirectory(prefix=".incomplete-", dir=folder) as scratch_name:
         scratch = Path(scratch_name).resolve()
-        if isinstance(dataset.source, NltkPackage):
-            archive = _fetch_with_nltk(dataset.source, scratch, dataset.name)
-        else:
-            archive = _fetch_zip(dataset.source, scratch, dataset.name)
+        archive = _fetch(dataset.source, scratch / f"{dataset.name}.zip")
         unpacked = scratch / "unpacked"
         _unpack(archive, dataset, unpacked)
         for output in outputs:
@@ -75,50 +71,35 @@ def _install(dataset: Dataset, outputs: list[str], folder: Path) -> None:
             (unpacked / output).replace(folder / output)
 
 
-def _fetch_with_nltk(package: NltkPackage, scratch: Path, label: str) -> Path:
-    client = downloader.Downloader(package.index_url, download_dir=str(scratch))
-    messages = client.incr_download(package.identifier, download_dir=str(scratch))
-    with closing(messages), tqdm(desc=label, total=100, unit="%", disable=None) as progress:
-        try:
-            for message in messages:
-                if isinstance(message, downloader.ErrorMessage):
-                    raise DownloadError(
-                        f"NLTK's downloader says: {message.message}\nIs this machine online?"
-                    )
-                if isinstance(message, downloader.ProgressMessage):
-                    progress.update(int(message.progress) - progress.n)
-                if isinstance(message, downloader.FinishDownloadMessage):
-                    # Stop before NLTK unpacks a second copy in its own layout.
-                    progress.update(100 - progress.n)
-                    return scratch / str(message.package.filename)
-        except ParseError as error:
-            raise DownloadError(f"NLTK's index is not XML ({error}).") from error
-    raise DownloadError(f"NLTK's downloader did not fetch {package.identifier}.")
-
-
-def _fetch_zip(source: RemoteZip, scratch: Path, label: str) -> Path:
-    archive = scratch / "download.zip"
-    digest = hashlib.sha256()
+def _fetch(source: RemoteZip, archive: Path) -> Path:
+    """Pooch tries again and checks the checksum. It uses the proxy that the environment names."""
+    store = pooch.Pooch(
+        archive.parent,
+        base_url="",
+        registry={archive.name: source.checksum},
+        urls={archive.name: source.url},
+        retry_if_failed=_RETRIES,
+    )
+    downloader = pooch.HTTPDownloader(
+        progressbar=sys.stderr.isatty(), chunk_size=_CHUNK_BYTES, timeout=_TIMEOUT_SECONDS
+    )
     try:
-        with requests.get(source.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
-            response.raise_for_status()
-            size = int(response.headers.get("Content-Length", 0)) or None
-            with (
-                archive.open("wb") as file,
-                tqdm(desc=label, total=size, unit="B", unit_scale=True, disable=None) as progress,
-            ):
-                for chunk in response.iter_content(_CHUNK_BYTES):
-                    file.write(chunk)
-                    digest.update(chunk)
-                    progress.update(len(chunk))
+        store.fetch(archive.name, downloader=downloader)
+    except requests.exceptions.ProxyError as error:
+        raise DownloadError(
+            f"the proxy did not pass on the request for {source.url}. Check HTTPS_PROXY."
+        ) from error
+    except requests.exceptions.SSLError as error:
+        raise DownloadError(
+            f"no secure connection could be made ({error}). If your network has its own "
+            "certificate, name its file in REQUESTS_CA_BUNDLE."
+        ) from error
     except (requests.ConnectionError, requests.Timeout) as error:
         raise DownloadError(f"{source.url} cannot be reached. Is this machine online?") from error
     except requests.exceptions.ChunkedEncodingError as error:
         raise DownloadError(f"the connection to {source.url} broke off.") from error
-    if source.sha256 not in (None, digest.hexdigest()):
-        raise DownloadError(
-            f"{source.url} has sha256 {digest.hexdigest()}, but {source.sha256} was expected."
-        )
+    except ValueError as error:  # Pooch's error for a wrong checksum.
+        raise DownloadError(str(error)) from error
     return archive
 
 

@@ -3,19 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-
-@dataclass(frozen=True)
-class NltkPackage:
-    """A zip file that NLTK's downloader finds in its index. The default index is NLTK's own."""
-
-    identifier: str
-    index_url: str | None = None
+_NLTK_COMMIT = "5db857e6f7df11eabb5e5665836db9ec8df07e28"
 
 
 @dataclass(frozen=True)
 class RemoteZip:
     url: str
-    sha256: str | None = None
+    # As "sha256:..." or "md5:...".
+    checksum: str | None = None
 
 
 @dataclass(frozen=True)
@@ -23,22 +18,29 @@ class Dataset:
     name: str
     description: str
     terms: str
-    source: NltkPackage | RemoteZip
+    source: RemoteZip
     # A pattern for the zip's member names, and the path in the data folder that it expands to.
     members: Mapping[str, str]
     # The folders or files that the dataset adds. Each appears whole or not at all.
     outputs: tuple[str, ...]
     # Glob patterns that a good copy matches, so that a changed source is noticed.
     required: tuple[str, ...]
+    is_default: bool = True
 
 
-def _framenet(release: str, terms: str) -> Dataset:
+def _nltk_corpus(name: str, md5: str) -> RemoteZip:
+    """`md5` is from the index.xml of the same commit, which has no stronger checksum."""
+    repository = f"https://raw.githubusercontent.com/nltk/nltk_data/{_NLTK_COMMIT}"
+    return RemoteZip(f"{repository}/packages/corpora/{name}.zip", f"md5:{md5}")
+
+
+def _framenet(release: str, terms: str, md5: str) -> Dataset:
     folder = f"fndata-{release}"
     return Dataset(
         name=f"framenet-{release}",
         description=f"Berkeley FrameNet {release}, with its exemplars",
         terms=terms,
-        source=NltkPackage(f"framenet_v{release.replace('.', '')}"),
+        source=_nltk_corpus(f"framenet_v{release.replace('.', '')}", md5),
         members={r"[^/]+/(.+)": rf"{folder}/\1"},
         outputs=(folder,),
         required=(f"{folder}/frRelation.xml", f"{folder}/frame/*.xml", f"{folder}/fulltext/*.xml"),
@@ -49,9 +51,10 @@ def _treebank(
     name: str,
     description: str,
     terms: str,
-    source: NltkPackage | RemoteZip,
+    source: RemoteZip,
     tree_folder: str,
     suffix: str,
+    is_default: bool = True,
 ) -> Dataset:
     folder = f"treebanks/{name}"
     return Dataset(
@@ -65,6 +68,7 @@ def _treebank(
         },
         outputs=(folder,),
         required=(f"{folder}/*.{suffix}",),
+        is_default=is_default,
     )
 
 
@@ -76,13 +80,17 @@ def _repository(name: str, commit: str) -> RemoteZip:
 _GLOVE_FILES = ("glove.6B.50d.txt", "glove.6B.100d.txt")
 
 DATASETS: tuple[Dataset, ...] = (
-    _framenet("1.5", "Non-commercial use only. Credit the FrameNet project."),
-    _framenet("1.7", "CC BY 3.0. Credit the FrameNet project."),
+    _framenet(
+        "1.5",
+        "Non-commercial use only. Credit the FrameNet project.",
+        "cf68365950b2f048bcb48619de81f50a",
+    ),
+    _framenet("1.7", "CC BY 3.0. Credit the FrameNet project.", "aaef1cfdcf37000cf2a5c562407fbddb"),
     _treebank(
         "wsj-sample",
         "NLTK's sample of the Penn Treebank",
         "(C) LDC 1995. Non-commercial use only.",
-        NltkPackage("treebank"),
+        _nltk_corpus("treebank", "78c24a97940c2504d0ad35dd3f8a560b"),
         tree_folder="combined",
         suffix="mrg",
     ),
@@ -111,6 +119,25 @@ DATASETS: tuple[Dataset, ...] = (
         _repository("UCDenver-ccp/CRAFT", "2abe82b8bb8089448b84937d5f61d8c218011322"),
         tree_folder="structural-annotation/treebank/penn",
         suffix="tree",
+        is_default=False,  # No config reads it.
+    ),
+    Dataset(
+        name="wordnet",
+        description="Princeton WordNet 3.0",
+        terms="The WordNet licence: any use, with Princeton's copyright notice.",
+        source=_nltk_corpus("wordnet", "b3f38606f626e54c6f060548546f71f0"),
+        members={r"[^/]+/(.+)": r"wordnet/\1"},
+        outputs=("wordnet",),
+        required=("wordnet/data.noun", "wordnet/index.sense"),
+    ),
+    Dataset(
+        name="semcor",
+        description="SemCor 3.0, text tagged with WordNet's senses",
+        terms="The WordNet licence: any use, with Princeton's copyright notice.",
+        source=_nltk_corpus("semcor", "46c095f0ab7090132567f87252af724f"),
+        members={r"[^/]+/(.+)": r"semcor/\1"},
+        outputs=("semcor",),
+        required=tuple(f"semcor/brown{part}/tagfiles/*.xml" for part in "12v"),
     ),
     Dataset(
         name="glove",
@@ -118,7 +145,7 @@ DATASETS: tuple[Dataset, ...] = (
         terms="Public domain.",
         source=RemoteZip(
             "https://downloads.cs.stanford.edu/nlp/data/glove.6B.zip",
-            sha256="617afb2fe6cbd085c235baf7a465b96f4112bd7f7ccb2b2cbd649fed9cbcf2fb",
+            "sha256:617afb2fe6cbd085c235baf7a465b96f4112bd7f7ccb2b2cbd649fed9cbcf2fb",
         ),
         members={r"(glove\.6B\.(?:50|100)d\.txt)": r"\1"},
         outputs=_GLOVE_FILES,

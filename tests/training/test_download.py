@@ -1,19 +1,18 @@
-"""Downloads from stand-ins that have the real sources' layouts.
-
-Zip files come from a loopback server. NLTK's downloader refuses loopback addresses, so its index
-is a folder of files.
-"""
+"""Downloads from a loopback server, whose zip files have the real sources' layouts."""
 
 import argparse
 import hashlib
 import io
 import logging
+import os
 import threading
 import zipfile
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+from urllib.parse import urlsplit
 
-import nltk
+import pooch.core
 import pytest
 
 from framesem_allennlp.cli import download as command
@@ -21,9 +20,11 @@ from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.training import download as download_module
 from framesem_allennlp.training import public_data
 from framesem_allennlp.training.download import DownloadError, download
-from framesem_allennlp.training.public_data import NltkPackage, RemoteZip
+from framesem_allennlp.training.public_data import RemoteZip
 
 RELEASE = ["frRelation.xml", "frame/Giving.xml", "fulltext/Story.xml", "lu/lu1.xml"]
+SEMCOR = [f"semcor/brown{part}/tagfiles/br-a01.xml" for part in "12v"]
+WORDNET = ["wordnet/LICENSE", "wordnet/data.noun", "wordnet/index.sense"]
 MEMBERS = {
     "framenet-1.5": [f"framenet_v15/{name}" for name in RELEASE],
     "framenet-1.7": [f"framenet_v17/{name}" for name in RELEASE],
@@ -31,6 +32,8 @@ MEMBERS = {
     "masc": ["top/PropBankNew/PennTreeBank/ch5.mrg", "top/PropBankNew/test-files/other.mrg"],
     "mctb": ["top/LICENSE", "top/README.md", "top/data/MCTB_en/law.cleaned.txt"],
     "craft": ["top/LICENSE.txt", "top/structural-annotation/treebank/penn/1.tree", "top/a/1.txt"],
+    "wordnet": WORDNET,
+    "semcor": SEMCOR,
     "glove": ["glove.6B.50d.txt", "glove.6B.100d.txt", "glove.6B.300d.txt"],
 }
 
@@ -50,14 +53,15 @@ def files_in(folder):
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requested.append(self.path)
-        body = self.server.bodies.get(self.path)
+        body = self.server.bodies.get(urlsplit(self.path).path)
         if body is None:
             self.send_error(404)
             return
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body[: len(body) // 2] if self.server.breaks_off else body)
+        breaks_off = self.server.requested.count(self.path) <= self.server.breaks.get(self.path, 0)
+        self.wfile.write(body[: len(body) // 2] if breaks_off else body)
 
     def log_message(self, *arguments):
         pass
@@ -65,45 +69,29 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(pooch.core, "time", SimpleNamespace(sleep=lambda seconds: None))
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.bodies, server.requested, server.breaks_off = {}, [], False
+        server.bodies, server.requested, server.breaks = {}, [], {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
 
 
 @pytest.fixture
-def nltk_mirror(tmp_path, monkeypatch):
-    mirror = tmp_path / "mirror"
-    mirror.mkdir(mode=0o700)
-    monkeypatch.setattr(nltk.data, "path", [str(mirror)])
-    return mirror
-
-
-@pytest.fixture
-def datasets(server, nltk_mirror, monkeypatch):
+def datasets(server, monkeypatch):
     """Every real dataset by name, with only its source changed."""
-    local, packages = {}, ""
-    index = nltk_mirror / "index.xml"
+    local = {}
     for dataset in public_data.DATASETS:
-        body = zipped(MEMBERS[dataset.name])
-        sha256 = hashlib.sha256(body).hexdigest()
-        if isinstance(dataset.source, NltkPackage):
-            path = nltk_mirror / f"{dataset.source.identifier}.zip"
-            path.write_bytes(body)
-            packages += (
-                f'<package id="{path.stem}" url="{path.as_uri()}" subdir="corpora" unzip="1" '
-                f'size="{len(body)}" unzipped_size="1000" sha256_checksum="{sha256}" '
-                f'checksum="{hashlib.md5(body).hexdigest()}"/>'
-            )
-            source = replace(dataset.source, index_url=index.as_uri())
-        else:
-            server.bodies[f"/{dataset.name}"] = body
-            url = f"http://127.0.0.1:{server.server_port}/{dataset.name}"
-            source = RemoteZip(url, sha256 if dataset.source.sha256 else None)
-        local[dataset.name] = replace(dataset, source=source)
-    index.write_text(f"<nltk_data><packages>{packages}</packages><collections/></nltk_data>")
+        body = server.bodies[f"/{dataset.name}"] = zipped(MEMBERS[dataset.name])
+        checksum = None
+        if dataset.source.checksum:
+            algorithm = dataset.source.checksum.partition(":")[0]
+            checksum = f"{algorithm}:{hashlib.new(algorithm, body).hexdigest()}"
+        url = f"http://127.0.0.1:{server.server_port}/{dataset.name}"
+        local[dataset.name] = replace(dataset, source=RemoteZip(url, checksum))
     monkeypatch.setattr(public_data, "DATASETS", tuple(local.values()))
     return local
 
@@ -128,16 +116,22 @@ def test_fills_the_layout_that_configs_read_and_states_the_terms(datasets, folde
         *(f"fndata-1.7/{name}" for name in RELEASE),
         "glove.6B.100d.txt",
         "glove.6B.50d.txt",
-        "treebanks/craft/1.tree",
-        "treebanks/craft/LICENSE.txt",
+        *SEMCOR,
         "treebanks/masc/ch5.mrg",
         "treebanks/mctb/LICENSE",
         "treebanks/mctb/law.cleaned.txt",
         "treebanks/wsj-sample/README",
         "treebanks/wsj-sample/wsj_0001.mrg",
+        *WORDNET,
     ]
     assert (folder / "fndata-1.7/lu/lu1.xml").read_text() == "contents of framenet_v17/lu/lu1.xml"
-    assert all(dataset.terms in caplog.text for dataset in datasets.values())
+    assert all(dataset.terms in caplog.text for dataset in datasets.values() if dataset.is_default)
+
+
+def test_craft_is_fetched_when_it_is_named(datasets, folder):
+    run_command("craft", "--folder", folder)
+
+    assert files_in(folder) == ["treebanks/craft/1.tree", "treebanks/craft/LICENSE.txt"]
 
 
 def test_fetches_only_the_named_datasets_and_only_once(datasets, folder, server, capsys):
@@ -162,7 +156,7 @@ def test_keeps_a_file_that_is_there_and_fills_an_empty_folder(datasets, folder):
 def test_listing_fetches_nothing(datasets, folder, capsys):
     run_command("--list", "--folder", folder)
 
-    assert "CC BY 3.0" in capsys.readouterr().out
+    assert [line.split(":")[0] for line in capsys.readouterr().out.splitlines()] == list(datasets)
     assert not folder.exists()
 
 
@@ -178,9 +172,10 @@ def test_an_unknown_name_gets_a_suggestion(datasets, folder):
         ("mctb", b"<html>Sign in to this network</html>", "not a sound zip"),
         ("mctb", zipped(MEMBERS["mctb"]).replace(b"contents", b"Contents"), "CRC"),
         ("mctb", zipped(["top/moved/law.cleaned.txt"]), "nothing for treebanks/mctb"),
-        ("glove", zipped(MEMBERS["glove"][:2]), "sha256"),
+        ("glove", zipped(MEMBERS["glove"][:2]), "SHA256"),
+        ("wordnet", zipped(WORDNET[1:]), "MD5"),
     ],
-    ids=["missing", "not-a-zip", "damaged", "other-layout", "other-checksum"],
+    ids=["missing", "not-a-zip", "damaged", "other-layout", "other-sha256", "other-md5"],
 )
 def test_a_bad_download_leaves_nothing(datasets, folder, server, name, body, message):
     server.bodies[f"/{name}"] = body
@@ -192,11 +187,10 @@ def test_a_bad_download_leaves_nothing(datasets, folder, server, name, body, mes
 
 def test_a_broken_connection_keeps_finished_datasets_and_can_be_retried(datasets, folder, server):
     wanted = [datasets["wsj-sample"], datasets["craft"]]
-    server.breaks_off = True
+    server.breaks["/craft"] = 4
     with pytest.raises(DownloadError, match="broke off"):
         download(folder, wanted)
 
-    server.breaks_off = False
     assert download(folder, wanted) == [folder / "treebanks/craft"]
 
 
@@ -226,13 +220,26 @@ def test_an_unreachable_server_is_reported(datasets, folder, server):
         download(folder, [datasets["glove"]])
 
 
-@pytest.mark.parametrize("name", ["index.xml", "treebank.zip"])
-@pytest.mark.parametrize("contents", [None, "rubbish"])
-def test_a_failure_of_nltk_is_reported(datasets, folder, nltk_mirror, name, contents):
-    (nltk_mirror / name).unlink()
-    if contents:
-        (nltk_mirror / name).write_text(contents)
+def test_a_download_that_breaks_off_is_tried_again(datasets, folder, server):
+    server.breaks["/semcor"] = 3
 
-    with pytest.raises(DownloadError, match="Could not download wsj-sample"):
-        download(folder, [datasets["wsj-sample"]])
-    assert list(folder.iterdir()) == []
+    download(folder, [datasets["semcor"]])
+
+    assert server.requested == ["/semcor"] * 4
+    assert files_in(folder) == SEMCOR
+
+
+def test_the_environments_proxy_is_used_and_its_failure_is_named(
+    datasets, folder, server, monkeypatch
+):
+    monkeypatch.delenv("no_proxy")
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{server.server_port}")
+
+    download(folder, [datasets["wordnet"]])
+
+    # Only a proxy is asked for a whole address.
+    assert server.requested == [datasets["wordnet"].source.url]
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(DownloadError, match="the proxy did not pass on"):
+        download(folder, [datasets["semcor"]])
