@@ -27,15 +27,18 @@ __all__ = [
 ]
 
 
-def load(model: str | os.PathLike[str] = "fast", *, device: str = "cpu") -> "Parser":
+def load(
+    model: str | os.PathLike[str] = "fast", *, device: str = "cpu", trust_archive: bool = False
+) -> "Parser":
     """A parser for a shipped model's name, or for the path of a model archive.
 
-    `device` is "cpu", "cuda" or "cuda:N".
+    `device` is "cpu", "cuda" or "cuda:N". `trust_archive` lets the archive's config do all that
+    AllenNLP allows, which includes running any code.
     """
     from framesem_allennlp.pipeline.models import load_model
     from framesem_allennlp.pipeline.parser import Parser
 
-    return Parser(load_model(model, device))
+    return Parser(load_model(model, device, trust_archive=trust_archive))
 
 
 def __getattr__(name: str) -> Any:

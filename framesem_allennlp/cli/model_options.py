@@ -3,6 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from framesem_allennlp.pipeline.load_options import LoadOptions
+
 if TYPE_CHECKING:
     from framesem_allennlp.pipeline.options import ParseOptions
 
@@ -12,6 +14,19 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", default="fast", help="fast (the default), accurate, or a model archive"
     )
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
+    add_trust_argument(parser)
+
+
+def add_trust_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust-archive",
+        action="store_true",
+        help="let a model archive do all that AllenNLP allows, which includes running any code",
+    )
+
+
+def load_options(arguments: argparse.Namespace) -> LoadOptions:
+    return LoadOptions(arguments.model, arguments.device, arguments.trust_archive)
 
 
 def add_keep_argument(parser: argparse.ArgumentParser) -> None:

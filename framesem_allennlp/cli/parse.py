@@ -9,13 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import framesem_allennlp
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
 from framesem_allennlp.cli.model_options import (
     add_keep_argument,
     add_model_arguments,
     at_least_one,
+    load_options,
     parse_options,
 )
 from framesem_allennlp.cli.resuming import check_resumable, skip_finished
@@ -114,12 +114,12 @@ def _start_parser(
     options: ParseOptions, arguments: argparse.Namespace, workers: int, stack: ExitStack
 ) -> _Parse:
     if workers == 1:
-        parser = framesem_allennlp.load(arguments.model, device=arguments.device)
+        parser = load_options(arguments).load()
         options.check(parser)
         return partial(options.results, parser=parser)
     from framesem_allennlp.serving.workers import WorkerPool
 
-    pool = stack.enter_context(closing(WorkerPool(workers, arguments.model, arguments.device)))
+    pool = stack.enter_context(closing(WorkerPool(workers, load_options(arguments))))
     pool.call_each(options.check)
     return lambda items: chain.from_iterable(
         pool.map(partial(options.parse_batch, batch) for batch in in_batches(items))

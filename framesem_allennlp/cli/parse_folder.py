@@ -9,10 +9,10 @@ from framesem_allennlp.cli.model_options import (
     add_keep_argument,
     add_model_arguments,
     at_least_one,
+    load_options,
     parse_options,
 )
 from framesem_allennlp.errors import FramesemError, require_extra
-from framesem_allennlp.pipeline.shipped import SHIPPED, find_model
 
 logger = logging.getLogger(__name__)
 
@@ -48,10 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     job = FolderJob(
         arguments.folder.resolve(), arguments.output.resolve(), options, arguments.column
     )
-    # Actors on other machines start in another folder, and have their own copy of the package.
-    model = arguments.model
-    if model not in SHIPPED:
-        model = str(find_model(model).resolve())
+    loading = load_options(arguments).with_absolute_paths()
     every = job.files()
     names = [name for name in every if not job.is_done(name)]
     if done := len(every) - len(names):
@@ -61,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     job.output.mkdir(parents=True, exist_ok=True)
     status = unwritten = 0
     with cluster.connected(arguments.address):
-        outcomes = cluster.parse_files(job, names, model, arguments.device, arguments.workers)
+        outcomes = cluster.parse_files(job, names, loading, arguments.workers)
         for name, outcome in tqdm(outcomes, total=len(names), unit=" files", disable=None):
             if isinstance(outcome, str):
                 logger.error("%s", outcome)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from framesem_allennlp.annotations import Record
-from framesem_allennlp.cli.model_options import add_model_arguments, at_least_one
+from framesem_allennlp.cli.model_options import add_model_arguments, at_least_one, load_options
 from framesem_allennlp.errors import FramesemError, require_extra
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     with (
         _listen(arguments.host, arguments.port) as listener,
-        closing(WorkerPool(arguments.workers, arguments.model, arguments.device)) as pool,
+        closing(WorkerPool(arguments.workers, load_options(arguments))) as pool,
     ):
         pool.call_each(_warm_up)
         lexicon = pool.workers[0].call(attrgetter("lexicon"))

@@ -49,10 +49,13 @@ def model_type(path: Path) -> str:
         return json.loads((folder / CONFIG_NAME).read_bytes())["model"]["type"]
 
 
-def load_unpacked(folder: Path, path: Path) -> tuple[ArchivedModel, dict[str, Any]]:
+def load_unpacked(
+    folder: Path, path: Path, *, trusted: bool = False
+) -> tuple[ArchivedModel, dict[str, Any]]:
     """The model and the config of the archive `path`. Its dataset readers are not built."""
     with _naming_archive(path):
-        config = Params.from_file(folder / CONFIG_NAME)
+        file = folder / CONFIG_NAME
+        config = Params.from_file(file) if trusted else Params(json.loads(file.read_bytes()))
         register_named_in(config.as_dict(quiet=True)["model"])
         model = Model.load(config.duplicate(), folder, weights_file=get_weights_path(folder))
         if not isinstance(model, ArchivedModel):

@@ -12,11 +12,13 @@ from framesem_allennlp.stages.archived_model import ArchivedModel
 from framesem_allennlp.stages.stage import Stage
 
 
-def load_model(model: str | os.PathLike[str], device: str = "cpu") -> ArchivedModel:
+def load_model(
+    model: str | os.PathLike[str], device: str = "cpu", *, trust_archive: bool = False
+) -> ArchivedModel:
     path = find_model(model)
     check_device(device)
     with unpacked(path) as folder:
-        return load_unpacked(folder, path)[0].to(device)
+        return load_unpacked(folder, path, trusted=trust_archive)[0].to(device)
 
 
 def check_device(device: str) -> None:

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
-import framesem_allennlp
 from framesem_allennlp.errors import FramesemError, WorkerError
+from framesem_allennlp.pipeline.load_options import LoadOptions
 from framesem_allennlp.pipeline.tally import Tally
 from framesem_allennlp.serving.folders import FolderJob
 
@@ -47,13 +47,13 @@ def connected(address: str | None) -> Iterator[None]:
 
 
 def parse_files(
-    job: FolderJob, names: Sequence[str], model: str, device: str, workers: int | None
+    job: FolderJob, names: Sequence[str], loading: LoadOptions, workers: int | None
 ) -> Iterator[tuple[str, Tally | str]]:
     """Each file's name as it is finished, with its counts, or else with why it was not written."""
     import ray
     import ray.data
 
-    unit = "CPU" if device == "cpu" else "GPU"
+    unit = "CPU" if loading.device == "cpu" else "GPU"
     available = int(ray.cluster_resources().get(unit, 0))
     if not 0 < (workers or available) <= available:
         raise FramesemError(
@@ -65,7 +65,7 @@ def parse_files(
     files = ray.data.from_items([{"name": name} for name in names], override_num_blocks=len(names))
     results = files.map(
         _Actor,
-        fn_constructor_args=(job, model, device),
+        fn_constructor_args=(job, loading),
         compute=ray.data.ActorPoolStrategy(
             size=min(workers or available, len(names)), max_tasks_in_flight_per_actor=1
         ),
@@ -88,10 +88,10 @@ def parse_files(
 
 
 class _Actor:
-    def __init__(self, job: FolderJob, model: str, device: str) -> None:
+    def __init__(self, job: FolderJob, loading: LoadOptions) -> None:
         if _HOME in os.environ:
             os.environ["HOME"] = os.environ[_HOME]
-        self._job, self._model, self._device = job, model, device
+        self._job, self._loading = job, loading
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         return {"name": row["name"], "outcome": pickle.dumps(self._parse(row["name"]))}
@@ -109,7 +109,7 @@ class _Actor:
 
     @cached_property
     def _parser(self) -> "Parser":
-        parser = framesem_allennlp.load(self._model, device=self._device)
+        parser = self._loading.load()
         self._job.options.check(parser)
         return parser
 

@@ -12,14 +12,14 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, TypeVar
 
-import framesem_allennlp
 from framesem_allennlp.errors import FramesemError, WorkerError
+from framesem_allennlp.pipeline.load_options import LoadOptions
 from framesem_allennlp.serving.garbage_collection import tune_garbage_collection
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ Task = Callable[["Parser"], Answer]
 class Worker:
     """Runs one task at a time. `notices` holds what any of its kind has logged already."""
 
-    def __init__(self, model: str, device: str, notices: set[str]) -> None:
-        self._load = partial(framesem_allennlp.load, model, device=device)
+    def __init__(self, loading: LoadOptions, notices: set[str]) -> None:
+        self._load = loading.load
         self._notices = notices
         self._start()
 
@@ -84,9 +84,9 @@ class Worker:
 
 
 class WorkerPool:
-    def __init__(self, count: int, model: str, device: str) -> None:
+    def __init__(self, count: int, loading: LoadOptions) -> None:
         notices: set[str] = set()
-        self.workers = [Worker(model, device, notices) for _ in range(count)]
+        self.workers = [Worker(loading, notices) for _ in range(count)]
         self._idle: SimpleQueue[Worker] = SimpleQueue()
         for worker in self.workers:
             self._idle.put(worker)

@@ -27,7 +27,7 @@ class FakeParser:
         self.loaded = []
         self.keep = None
 
-    def load(self, model, *, device):
+    def load(self, model, **_):
         self.loaded.append(model)
         return self
 

@@ -14,6 +14,7 @@ import framesem_allennlp
 from framesem_allennlp.annotations import Record
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.errors import CorpusError, WorkerError
+from framesem_allennlp.pipeline.load_options import LoadOptions
 from framesem_allennlp.pipeline.options import ParseOptions
 from framesem_allennlp.serving.workers import WorkerPool
 
@@ -126,7 +127,7 @@ def test_a_pool_keeps_order_bounds_its_reading_and_reports_a_death(bundle):
         raise CorpusError("The input broke off.")
 
     others = set(multiprocessing.active_children())
-    with closing(WorkerPool(1, str(bundle), "cpu")) as pool:
+    with closing(WorkerPool(1, LoadOptions(bundle))) as pool:
         texts = []
         with pytest.raises(CorpusError, match="broke off"):
             for (parse,) in pool.map(tasks(20)):

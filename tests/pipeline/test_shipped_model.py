@@ -40,7 +40,7 @@ def assert_slices_the_text(parse, text):
 @pytest.fixture
 def parse_file(parser, tmp_path, monkeypatch, capsys):
     """`framesem parse` on a file's bytes, with the model that is already loaded."""
-    monkeypatch.setattr("framesem_allennlp.load", lambda model, device: parser)
+    monkeypatch.setattr("framesem_allennlp.load", lambda **_: parser)
 
     def run(name, content, *options, status=0):
         (tmp_path / name).write_bytes(content)
