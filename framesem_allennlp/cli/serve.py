@@ -43,9 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     require_extra("server", "framesem serve", fastapi="fastapi", uvicorn="uvicorn")
-    import uvicorn
-
-    from framesem_allennlp.serving.app import make_app
+    from framesem_allennlp.serving.server import Server
     from framesem_allennlp.serving.workers import WorkerPool
 
     with (
@@ -54,11 +52,10 @@ def run(arguments: argparse.Namespace) -> int:
     ):
         pool.call_each(_warm_up)
         lexicon = pool.workers[0].call(attrgetter("lexicon"))
-        app = make_app(pool.workers, lexicon, arguments.queue)
+        server = Server(pool, lexicon, arguments.queue)
         host, port = listener.getsockname()[:2]
         logger.info("Serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
-        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=10)
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
     return 0
 
 

@@ -37,7 +37,7 @@ _REFUSALS = {
     408: "The body was too slow to arrive",
     413: "The body is over 16 MB",
     422: "The one record is malformed, or an option is",
-    503: "The queue is full, or a worker died. See Retry-After",
+    503: "The queue is full, a worker died, or the server is stopping. See Retry-After",
 }
 
 

@@ -1,7 +1,5 @@
 """Puts the routes together, and gives every refusal the same shape."""
 
-from collections.abc import Sequence
-
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -10,15 +8,15 @@ from starlette.exceptions import HTTPException
 from framesem_allennlp import __version__
 from framesem_allennlp.errors import FramesemError, WorkerError
 from framesem_allennlp.lexicon import Lexicon
-from framesem_allennlp.serving.admission import RETRY_SOON, Admission, Places
+from framesem_allennlp.serving.admission import Admission, Places, unavailable
 from framesem_allennlp.serving.api import api_routes
 from framesem_allennlp.serving.batcher import Batcher
 from framesem_allennlp.serving.pages import page_routes
-from framesem_allennlp.serving.workers import Worker
+from framesem_allennlp.serving.query import QueryNames
 
 
-def make_app(workers: Sequence[Worker], lexicon: Lexicon, queue_size: int) -> FastAPI:
-    batcher, places = Batcher(workers), Places(queue_size)
+def make_app(batcher: Batcher, lexicon: Lexicon, queue_size: int) -> FastAPI:
+    places = Places(queue_size)
     app = FastAPI(
         title="framesem",
         summary="Finds the frames in text, and the words that fill their roles.",
@@ -30,6 +28,7 @@ def make_app(workers: Sequence[Worker], lexicon: Lexicon, queue_size: int) -> Fa
     )
     app.include_router(api_routes(batcher, lexicon, places))
     app.include_router(page_routes(batcher, lexicon))
+    app.add_middleware(QueryNames)
     app.add_middleware(Admission, places=places)
     for kind in (HTTPException, RequestValidationError, FramesemError):
         app.add_exception_handler(kind, _refuse)
@@ -43,5 +42,5 @@ async def _refuse(request: Request, error: Exception) -> JSONResponse:
         faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
         return JSONResponse({"error": " ".join(faults)}, 422)
     if isinstance(error, WorkerError):
-        return JSONResponse({"error": f"{error} Try again soon."}, 503, RETRY_SOON)
+        return unavailable(str(error))
     return JSONResponse({"error": str(error)}, 422)

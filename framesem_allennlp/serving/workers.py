@@ -8,6 +8,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -127,9 +128,17 @@ class WorkerPool:
             self._idle.put(worker)
 
 
+def _exit_with_parent() -> None:
+    """A parent that is killed stops nobody, and the task in hand could run on for minutes."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _work(connection: Connection, load: Callable[[], "Parser"]) -> None:
     # Ctrl-C reaches every process of a terminal. The parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     tune_garbage_collection()
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()

@@ -1,10 +1,24 @@
 """Batches of similar length for prediction."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from framesem_allennlp.annotations import Sentence
 
 Annotate = Callable[[list[Sentence]], list[Sentence]]
+
+_pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
+
+
+@contextmanager
+def between_batches(pause: Callable[[], None] | None) -> Iterator[None]:
+    """Has `pause` called before each batch, when the model is free to parse something else."""
+    token = _pause.set(pause)
+    try:
+        yield
+    finally:
+        _pause.reset(token)
 
 
 def annotate_in_batches(
@@ -16,7 +30,11 @@ def annotate_in_batches(
     """
     annotated = list(sentences)
     for numbers in _batches(sentences, tokens):
-        results = annotate([sentences[number] for number in numbers])
+        if pause := _pause.get():
+            pause()
+        # Batches within this one share the model's state, such as one pass of its encoder.
+        with between_batches(None):
+            results = annotate([sentences[number] for number in numbers])
         for number, result in zip(numbers, results, strict=True):
             annotated[number] = result
     return annotated

@@ -4,11 +4,8 @@ import asyncio
 import json
 import os
 import signal
-import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -20,28 +17,15 @@ from framesem_allennlp.errors import WorkerError
 from framesem_allennlp.pipeline.options import ParseOptions
 from framesem_allennlp.serving import schemas
 from framesem_allennlp.serving.batcher import Batcher
+from tests.serving.conftest import needs_proc, start_post, wait_for_requests, worker_of
 
 NORA = {"id": 7, "text": "Nora handed the ladder to Bob."}
 
 
-def start_post(server, header):
-    connection = socket.create_connection(("127.0.0.1", server.port), timeout=60)
-    connection.sendall(f"POST /parse HTTP/1.1\r\nHost: test\r\n{header}\r\n\r\n".encode())
-    return connection
-
-
-def wait_for_requests(server, count):
-    for _ in range(2000):
-        if server.client.get("/health").json()["requests"] == count:
-            return
-        time.sleep(0.01)
-    pytest.fail(f"The server never had {count} requests in hand.")
-
-
-def test_a_record_is_parsed_as_the_library_parses_it(server, bundle):
+def test_a_record_is_parsed_as_the_library_parses_it(server, served_model):
     answer = server.client.post("/parse", json=NORA).json()
 
-    assert answer == framesem_allennlp.load(bundle)(NORA).to_json()
+    assert answer == framesem_allennlp.load(served_model)(NORA).to_json()
     documented = schemas.Record.model_validate(answer)
     (frame,) = documented.frames
     assert documented.model_extra == {"id": 7}
@@ -65,6 +49,28 @@ def test_options_filter_the_frames(server):
 
     assert frames(frames="Departing,Giving") == ["Giving"]
     assert frames(frames="Departing") == []
+
+
+def test_an_option_may_be_spelled_as_on_the_command_line(server):
+    def ask(query):
+        return server.client.post(f"/parse?{query}", json=NORA)
+
+    assert ask("min-score=1").json() == ask("min_score=1").json() != ask("").json()
+    assert "warning" not in ask("min-score=1&keep=frames&").headers
+    both = ask("min_score=0&min-score=1")
+    assert both.json() == ask("").json() and "'min-score' was ignored" in both.headers["warning"]
+
+
+@pytest.mark.parametrize("body", [NORA, [NORA]], ids=["record", "list"])
+def test_an_unknown_option_is_ignored_with_a_warning(server, body):
+    answer = server.client.post("/parse?frame=Departing&model=x&caf%C3%A9%22%0A", json=body)
+
+    assert answer.json() == server.client.post("/parse", json=body).json()
+    frame, model, odd = answer.headers.get_list("warning")
+    assert frame.startswith(
+        "299 framesem \"The parameter 'frame' was ignored. Did you mean 'frames'"
+    )
+    assert "'model'" in model and "'caf%C3%A9%22%0A'" in odd
 
 
 @pytest.mark.parametrize(
@@ -129,12 +135,9 @@ def test_32_clients_each_get_their_own_answers(server):
         assert list(clients.map(ask, range(200))) == [(True, True), (True, False)] * 100
 
 
-@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="it finds the worker in /proc")
+@needs_proc
 def test_health_answers_while_the_worker_is_stuck_and_a_dead_one_is_replaced(server):
-    children = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
-    (worker,) = (
-        int(x) for x in children if b"spawn_main" in Path(f"/proc/{x}/cmdline").read_bytes()
-    )
+    worker = worker_of(server)
     os.kill(worker, signal.SIGSTOP)
     with ThreadPoolExecutor() as clients:
         try:
