@@ -1,6 +1,7 @@
 """The one pipeline behind `framesem parse`, `allennlp predict` and `load()`."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -35,6 +36,7 @@ class Parser:
         self.lexicon = model.lexicon
         self._stages: dict[str, Stage] = model.stages()
         self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
+        self._has_noticed = False
 
     def __call__(self, text: Input, *, keep: Keep = "frames") -> Parse:
         """Parses a text, or a record as a dict. Raises RecordError if that is malformed."""
@@ -49,6 +51,10 @@ class Parser:
         """Parses lazily and in order. A bad item raises RecordError when its turn comes."""
         if isinstance(texts, str | Mapping | Record):
             raise FramesemError("`pipe` takes many texts. For one, call the parser itself.")
+        if hasattr(texts, "columns"):  # To iterate over a DataFrame gives its columns' names.
+            raise FramesemError(
+                '`pipe` takes texts, not a table. Pass its column of text, as in table["text"].'
+            )
         results = self.annotate(map(_to_record, texts), keep=keep, batch_size=batch_size)
         for index, result in enumerate(results):
             if isinstance(result, Failure):
@@ -75,6 +81,8 @@ class Parser:
             prepared = segment(replace(record, frames=kept(record.frames, keep)))
             for frame in prepared.frames or ():
                 self._check_name(frame.frame)
+                if frame.score is not None:
+                    self._notice_earlier_parse()
             if prepared.frames is None and prepared.sentences:
                 self._require(TARGETS, "`frames`, each with its `target`")
             if any(frame.frame is None for frame in prepared.frames or ()):
@@ -82,6 +90,15 @@ class Parser:
         except RecordError as error:
             return Failure(str(error), record.line, record.extra)
         return prepared
+
+    def _notice_earlier_parse(self) -> None:
+        """Another model's frames and scores would pass for this one's."""
+        if not self._has_noticed:
+            self._has_noticed = True
+            logger.warning(
+                "The input is already parsed, so its frames and their scores stay, and only the "
+                'arguments are new. To parse it afresh, use --keep nothing, or keep="nothing".'
+            )
 
     def _check_name(self, frame: str | None) -> None:
         try:
@@ -140,4 +157,14 @@ class Parser:
 def _to_record(text: Input) -> Record | Failure:
     if isinstance(text, Record):
         return text
+    if _is_missing(text):
+        return Failure(
+            f'The text is missing: it is {text!r}. Drop such rows, or fill them with "".'
+        )
     return record_or_failure({"text": text} if isinstance(text, str) else text)
+
+
+def _is_missing(value: object) -> bool:
+    """Whether it is what a table has in an empty cell: None, NaN or pandas' NA."""
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ == "NAType"

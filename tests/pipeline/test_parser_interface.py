@@ -195,3 +195,31 @@ def test_fast_does_not_stand_in_for_another_lexicon(swedish):
 def test_stages_of_different_lexicons_are_not_bundled(swedish, archives, tmp_path):
     with pytest.raises(ArchiveError, match="different lexicons"):
         write_bundle([swedish[1], archives["arguments"]], tmp_path / "out.tar.gz")
+
+
+def test_an_earlier_parse_keeps_its_scores_and_gets_one_notice(bundle, caplog):
+    parser = framesem_allennlp.load(bundle)
+    earlier = {"text": TEXT, "frames": [{"frame": "Motion", "target": [[5, 11]], "score": 0.25}]}
+
+    parser(GOLD), parser(earlier, keep="targets"), parser(earlier, keep="nothing")
+    assert "--keep nothing" not in caplog.text
+    parses = list(parser.pipe([earlier, earlier]))
+
+    assert [parse.frames[0].score for parse in parses] == [0.25, 0.25]
+    assert caplog.text.count("--keep nothing") == 1
+
+
+def test_a_dataframe_is_refused_and_its_column_is_parsed(parser):
+    table = pytest.importorskip("pandas").DataFrame({"id": [1], "text": [TEXT]})
+
+    with pytest.raises(FramesemError, match="Pass its column"):
+        list(parser.pipe(table))
+    assert [parse.text for parse in parser.pipe(table.text)] == [TEXT]
+
+
+@pytest.mark.parametrize("dtype", [object, "str", "string"], ids=["None", "NaN", "NA"])
+def test_an_empty_cell_is_a_missing_text(parser, dtype):
+    column = pytest.importorskip("pandas").Series([TEXT, None], dtype=dtype)
+
+    with pytest.raises(RecordError, match="index 1: The text is missing"):
+        list(parser.pipe(column))
