@@ -4,6 +4,7 @@ The names in `__all__` are the public Python interface. Every submodule is inter
 """
 
 import os
+from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -28,17 +29,26 @@ __all__ = [
 
 
 def load(
-    model: str | os.PathLike[str] = "fast", *, device: str = "cpu", trust_archive: bool = False
+    model: str | os.PathLike[str] = "fast",
+    *,
+    device: str = "cpu",
+    trust_archive: bool = False,
+    frames: str | Iterable[str] | None = None,
+    exclude_frames: str | Iterable[str] | None = None,
+    only: str | None = None,
+    min_score: float = 0.0,
 ) -> "Parser":
     """A parser for a shipped model's name, or for the path of a model archive.
 
     `device` is "cpu", "cuda" or "cuda:N". `trust_archive` lets the archive's config do all that
-    AllenNLP allows, which includes running any code.
+    AllenNLP allows, which includes running any code. The rest are the filters of `framesem parse`.
     """
+    from framesem_allennlp.analysis.filters import FrameFilter
     from framesem_allennlp.pipeline.models import load_model
     from framesem_allennlp.pipeline.parser import Parser
 
-    return Parser(load_model(model, device, trust_archive=trust_archive))
+    wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
+    return Parser(load_model(model, device, trust_archive=trust_archive), wanted)
 
 
 def __getattr__(name: str) -> Any:

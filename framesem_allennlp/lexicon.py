@@ -91,6 +91,18 @@ class Lexicon:
         """False too for a role that the frame does not define."""
         return (frame, role) in self._core_roles
 
+    def inheritance_of(self, frame: str) -> tuple[Relation, ...]:
+        """The relations by which a frame inherits from its parents."""
+        return self._inheritance_by_child.get(frame, ())
+
+    @cached_property
+    def _inheritance_by_child(self) -> dict[str, tuple[Relation, ...]]:
+        links: dict[str, tuple[Relation, ...]] = {}
+        for relation in self.relations:
+            if relation.type == "Inheritance":
+                links[relation.child] = (*links.get(relation.child, ()), relation)
+        return links
+
     @cached_property
     def _frames_by_unit(self) -> dict[str, tuple[str, ...]]:
         frames: dict[str, dict[str, None]] = {}

@@ -23,10 +23,12 @@ _KEY_PREFIX = ("._.", _STORED)
 class FramesemComponent:
     """Sets `doc._.frames`, whose spans count characters of `doc.text`, and `doc.spans[key]`."""
 
-    def __init__(self, nlp: Language, name: str, model: str, spans_key: str, device: str) -> None:
+    def __init__(
+        self, nlp: Language, name: str, parser: "framesem_allennlp.Parser", spans_key: str
+    ) -> None:
         self._nlp = nlp
         self._name = name
-        self._parser = framesem_allennlp.load(model, device=device)
+        self._parser = parser
         self._spans_key = spans_key
 
     def __call__(self, doc: Doc) -> Doc:
@@ -65,15 +67,39 @@ class FramesemComponent:
 
 @Language.factory(
     "framesem",
-    default_config={"model": "fast", "spans_key": "frames", "device": "cpu"},
+    default_config={
+        "model": "fast",
+        "spans_key": "frames",
+        "device": "cpu",
+        "frames": None,
+        "exclude_frames": None,
+        "only": None,
+        "min_score": 0.0,
+    },
     assigns=["doc._.frames", "doc.spans"],
 )
 def make_component(
-    nlp: Language, name: str, model: str, spans_key: str, device: str = "cpu"
+    nlp: Language,
+    name: str,
+    model: str,
+    spans_key: str,
+    device: str = "cpu",
+    frames: str | list[str] | None = None,
+    exclude_frames: str | list[str] | None = None,
+    only: str | None = None,
+    min_score: float = 0.0,
 ) -> FramesemComponent:
     # Not at import, where it would take the name `frames` in every program that uses spaCy.
     Doc.set_extension("frames", getter=_stored_frames, force=True)
-    return FramesemComponent(nlp, name, model, spans_key, device)
+    parser = framesem_allennlp.load(
+        model,
+        device=device,
+        frames=frames,
+        exclude_frames=exclude_frames,
+        only=only,
+        min_score=min_score,
+    )
+    return FramesemComponent(nlp, name, parser, spans_key)
 
 
 def _to_record(doc: Doc) -> Record:

@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from framesem_allennlp.cli.views import frame_filter
 from framesem_allennlp.pipeline.load_options import LoadOptions
 
 if TYPE_CHECKING:
@@ -39,11 +40,10 @@ def add_keep_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def parse_options(arguments: argparse.Namespace, *, as_lines: bool = False) -> "ParseOptions":
-    """From --keep, --frames and --min-score."""
+    """From --keep and the filters."""
     from framesem_allennlp.pipeline.options import ParseOptions
 
-    frames = tuple(arguments.frames or ()) or None
-    return ParseOptions(arguments.keep, frames, arguments.min_score, as_lines)
+    return ParseOptions(arguments.keep, frame_filter(arguments), as_lines)
 
 
 def at_least_one(value: str) -> int:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-from framesem_allennlp.analysis.filters import filtered
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
 from framesem_allennlp.errors import CorpusError, FramesemError, suggest
@@ -49,6 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     from framesem_allennlp.formats import sources
 
     output_format = views.choose_format(arguments, FORMATS, "text")
+    wanted = views.frame_filter(arguments)
     top = arguments.top
     if top is None and views.FORMATS[output_format].content != "table" and not arguments.frames:
         top = DEFAULT_TOP
@@ -63,14 +63,11 @@ def run(arguments: argparse.Namespace) -> int:
         )
         with progress(survey.watch(source.items), source.share_read) as items:
             summary = summarize(
-                (
-                    filtered(i, frames=arguments.frames, min_score=arguments.min_score)
-                    for i in items
-                ),
+                (wanted.apply(item, None) for item in items),
                 top=top or None,
                 fillers=arguments.fillers or None,
             )
-        survey.check(source.name, arguments.frames or ())
+        survey.check(source.name, [name for name in wanted.frames if not name.endswith("+")])
         views.write("summary", summary, output_format, output)
     if summary.errors and not (output_format == "text" and arguments.output is None):
         logger.warning("Error records passed over: %d.", summary.errors)

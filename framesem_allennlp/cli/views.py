@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from framesem_allennlp.analysis.filters import ONLY_CHOICES, FrameFilter
 from framesem_allennlp.cli.output import open_output
 from framesem_allennlp.display.views import FORMATS
 from framesem_allennlp.errors import FramesemError
@@ -36,7 +37,20 @@ def add_filter_arguments(group: argparse._ActionsContainer) -> None:
         type=_names,
         action="extend",
         metavar="A,B",
-        help="keep only these frames, such as Giving,Commerce_buy",
+        help="keep only these frames, such as Giving,Commerce_buy; "
+        "Giving+ also takes the frames that inherit from Giving",
+    )
+    group.add_argument(
+        "--exclude-frames",
+        type=_names,
+        action="extend",
+        metavar="A,B",
+        help="leave out these frames, named as for --frames",
+    )
+    group.add_argument(
+        "--only",
+        choices=ONLY_CHOICES,
+        help="keep only events and states, and leave out things, dates, numbers and prepositions",
     )
     group.add_argument(
         "--min-score",
@@ -44,6 +58,12 @@ def add_filter_arguments(group: argparse._ActionsContainer) -> None:
         default=0.0,
         metavar="P",
         help="drop frames and arguments whose probability is below P, from 0 to 1",
+    )
+
+
+def frame_filter(arguments: argparse.Namespace) -> FrameFilter:
+    return FrameFilter.of(
+        arguments.frames, arguments.exclude_frames, arguments.only, arguments.min_score
     )
 
 

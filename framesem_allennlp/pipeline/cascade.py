@@ -29,8 +29,15 @@ def gold_input(stage: str, sentences: Iterable[Sentence]) -> list[Sentence]:
     return [replace(sentence, frames=kept(sentence.frames, keep)) for sentence in sentences]
 
 
-def run_cascade(stages: Mapping[str, Stage], sentences: Sequence[Sentence]) -> list[Sentence]:
-    """`stages` must include each one that a sentence needs before the last of them."""
+def run_cascade(
+    stages: Mapping[str, Stage],
+    sentences: Sequence[Sentence],
+    is_wanted: Callable[[Frame], bool] | None = None,
+) -> list[Sentence]:
+    """`stages` must include each one that a sentence needs before the last of them.
+
+    A frame that is not wanted stays, but gets no arguments.
+    """
     sentences = list(sentences)
     if TARGETS in stages:
         bare = [sentence for sentence in sentences if sentence.frames is None]
@@ -42,7 +49,9 @@ def run_cascade(stages: Mapping[str, Stage], sentences: Sequence[Sentence]) -> l
     sentences = [_with_units(sentence, namer) for sentence in sentences]
     if FRAMES in stages:
         sentences = _annotate_some(stages[FRAMES], sentences, lambda frame: frame.frame is None)
-    if ARGUMENTS in stages:
+    if ARGUMENTS in stages and is_wanted is not None:
+        sentences = _annotate_some(stages[ARGUMENTS], sentences, is_wanted)
+    elif ARGUMENTS in stages:
         sentences = stages[ARGUMENTS].annotate(sentences)
     return sentences
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from framesem_allennlp.analysis.filters import filtered
+from framesem_allennlp.analysis.filters import NO_FILTER, FrameFilter
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.formats.jsonl import record_to_line
 
@@ -19,19 +19,16 @@ Result = Record | Failure | str
 @dataclass(frozen=True)
 class ParseOptions:
     keep: "Keep" = "frames"
-    frames: tuple[str, ...] | None = None
-    min_score: float = 0.0
+    wanted: FrameFilter = NO_FILTER
     as_lines: bool = False
     """A line is far cheaper than a parse to pass between processes."""
 
     def check(self, parser: "Parser") -> None:
-        for name in self.frames or ():
-            parser.lexicon.frame(name)
+        self.wanted.check(parser.lexicon)
 
     def results(self, items: Iterable[Record | Failure], parser: "Parser") -> Iterator[Result]:
-        for parse in parser.annotate(items, keep=self.keep):
-            kept = filtered(parse, frames=self.frames, min_score=self.min_score)
-            yield to_line(kept) if self.as_lines and isinstance(kept, Record) else kept
+        for parse in parser.annotate(items, keep=self.keep, wanted=self.wanted):
+            yield to_line(parse) if self.as_lines and isinstance(parse, Record) else parse
 
     def parse_batch(self, items: Iterable[Record | Failure], parser: "Parser") -> list[Result]:
         return list(self.results(items, parser))

@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+from framesem_allennlp.analysis.filters import NO_FILTER, FrameFilter
 from framesem_allennlp.annotations import Failure, Record, Sentence
 from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.formats.records import record_or_failure
@@ -30,7 +31,9 @@ _SCORE_DIGITS = 3  # Further digits are noise. Even the last can differ between 
 class Parser:
     """Fills in whatever a record lacks. Make one with `framesem_allennlp.load`."""
 
-    def __init__(self, model: ArchivedModel) -> None:
+    def __init__(self, model: ArchivedModel, wanted: FrameFilter = NO_FILTER) -> None:
+        wanted.check(model.lexicon)
+        self._wanted = wanted
         model.prepare_for_parsing()
         self._model = model
         self.lexicon = model.lexicon
@@ -67,14 +70,14 @@ class Parser:
         *,
         keep: Keep = "frames",
         batch_size: int = BATCH_RECORDS,
+        wanted: FrameFilter | None = None,
     ) -> Iterator[Parse | Failure]:
         """For the commands: one result for each item, with a Failure in place of a bad record."""
         if keep not in KEEP_CHOICES:
             raise FramesemError(f"`keep` must be one of {', '.join(KEEP_CHOICES)}, not {keep!r}.")
         for batch in in_batches(items, batch_size):
-            yield from self._parse_batch(
-                [item if isinstance(item, Failure) else self._prepare(item, keep) for item in batch]
-            )
+            prepared = [x if isinstance(x, Failure) else self._prepare(x, keep) for x in batch]
+            yield from self._parse_batch(prepared, wanted or self._wanted)
 
     def _prepare(self, record: Record, keep: Keep) -> Record | Failure:
         try:
@@ -130,18 +133,22 @@ class Parser:
             self._stages = {name: lent[name].to(device) for name in self._lacking} | self._stages
         return bool(lent)
 
-    def _parse_batch(self, batch: list[Record | Failure]) -> list[Parse | Failure]:
+    def _parse_batch(
+        self, batch: list[Record | Failure], wanted: FrameFilter
+    ) -> list[Parse | Failure]:
         try:
-            return list(self._parse_together(batch))
+            return [wanted.apply(x, self.lexicon) for x in self._parse_together(batch, wanted)]
         except RecordError as error:
             # A model can refuse a sentence, such as one with no parse. Its neighbours go on.
             if len(batch) > 1:
-                return [result for item in batch for result in self._parse_batch([item])]
+                return [result for item in batch for result in self._parse_batch([item], wanted)]
             return [Failure(str(error), batch[0].line, batch[0].extra)]
 
-    def _parse_together(self, batch: list[Record | Failure]) -> Iterator[Parse | Failure]:
+    def _parse_together(
+        self, batch: list[Record | Failure], wanted: FrameFilter
+    ) -> Iterator[Parse | Failure]:
         by_record = [[] if isinstance(item, Failure) else to_sentences(item) for item in batch]
-        parsed = self._parse_sentences(each for sentences in by_record for each in sentences)
+        parsed = self._parse_sentences(chain.from_iterable(by_record), wanted)
         for item, sentences in zip(batch, by_record, strict=True):
             if isinstance(item, Failure):
                 yield item
@@ -149,9 +156,15 @@ class Parser:
                 annotated = list(islice(parsed, len(sentences)))
                 yield Parse.of(with_frames(item, annotated, score_digits=_SCORE_DIGITS))
 
-    def _parse_sentences(self, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    def _parse_sentences(
+        self, sentences: Iterator[Sentence], wanted: FrameFilter
+    ) -> Iterator[Sentence]:
+        # A score may yet be rounded up to the least that is wanted.
+        lenient = replace(wanted, min_score=wanted.min_score - 10**-_SCORE_DIGITS)
+        is_wanted = None if wanted.keeps_all else partial(lenient.wants, lexicon=self.lexicon)
+        run = partial(run_cascade, self._stages, is_wanted=is_wanted)
         while some := list(islice(sentences, _BATCH_SENTENCES)):
-            yield from self._model.run_stages(partial(run_cascade, self._stages), some)
+            yield from self._model.run_stages(run, some)
 
 
 def _to_record(text: Input) -> Record | Failure:

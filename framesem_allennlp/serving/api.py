@@ -2,14 +2,17 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Iterator
 from typing import Annotated, Any, Literal
+from urllib.parse import parse_qs
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from framesem_allennlp.analysis.filters import FrameFilter
 from framesem_allennlp.annotations import Failure
-from framesem_allennlp.errors import RecordError, WorkerError
+from framesem_allennlp.errors import FramesemError, RecordError, WorkerError
 from framesem_allennlp.files.json_values import parse_json
 from framesem_allennlp.formats.records import record_or_failure
 from framesem_allennlp.lexicon import Lexicon
@@ -22,6 +25,7 @@ from framesem_allennlp.serving.batcher import Batcher
 _JSON = "application/json"
 # A larger body is read in a thread, so that other requests are answered meanwhile.
 _SMALL_BYTES = 2**14
+_PLUS_AFTER_NAME = re.compile(r"\+(?=,|%2[Cc]|&|$)")
 _RECORD = {"$ref": "#/components/schemas/Record"}
 _BODY = {
     "required": True,
@@ -58,16 +62,33 @@ def api_routes(batcher: Batcher, lexicon: Lexicon, places: Places) -> APIRouter:
             Query(description="How much of a record's own annotation to start from"),
         ] = "frames",
         frames: Annotated[
-            list[str] | None, Query(description="Keep only these, such as Giving,Commerce_buy")
+            list[str] | None,
+            Query(
+                description="Keep only these, such as Giving,Commerce_buy. Giving+ adds its heirs"
+            ),
+        ] = None,
+        exclude_frames: Annotated[
+            list[str] | None, Query(description="Leave out these, named in the same way")
+        ] = None,
+        only: Annotated[
+            Literal["events"] | None, Query(description="Keep only events and states")
         ] = None,
         min_score: Annotated[
             float, Query(ge=0, le=1, description="Drop frames and arguments that are less likely")
         ] = 0.0,
     ) -> Response:
         """Parses a record, or a list of them. In a list, a bad one gives an error in its place."""
-        names = [name.strip() for listed in frames or () for name in listed.split(",")]
-        wanted = tuple(lexicon.frame(name).name for name in names) or None
-        options = ParseOptions(keep, wanted, min_score, as_lines=True)
+        try:
+            wanted = FrameFilter.of(
+                _with_plus_signs(request, "frames", frames),
+                _with_plus_signs(request, "exclude_frames", exclude_frames),
+                only,
+                min_score,
+            )
+        except FramesemError as error:
+            raise HTTPException(422, str(error)) from None
+        wanted.check(lexicon)
+        options = ParseOptions(keep, wanted, as_lines=True)
         content = await read_batches(request)
         if isinstance(content, Iterator):
             return StreamingResponse(_list_of_parses(batcher, options, content), media_type=_JSON)
@@ -99,6 +120,14 @@ def api_routes(batcher: Batcher, lexicon: Lexicon, places: Places) -> APIRouter:
         )
 
     return router
+
+
+def _with_plus_signs(request: Request, key: str, names: list[str] | None) -> list[str] | None:
+    """In a URL, a bare + stands for a space. Whoever types `?frames=Giving+` means a plus."""
+    if names is None:
+        return None
+    query = _PLUS_AFTER_NAME.sub("%2B", request.url.query)
+    return parse_qs(query, keep_blank_values=True)[key]
 
 
 async def read_batches(request: Request) -> Batch | Iterator[Batch]:

@@ -31,7 +31,7 @@ class FakeParser:
         self.loaded.append(model)
         return self
 
-    def annotate(self, items, *, keep):
+    def annotate(self, items, *, keep, wanted):
         self.keep = keep
         for item in items:
             if isinstance(item, Failure) or item.frames is not None:
@@ -43,7 +43,7 @@ class FakeParser:
                 for word, name, score in [("handed", "Giving", 0.9), ("left", "Departing", 0.6)]
                 for match in re.finditer(word, item.text)
             ]
-            yield replace(item, frames=tuple(frames))
+            yield wanted.apply(replace(item, frames=tuple(frames)), self.lexicon)
 
 
 @pytest.fixture
@@ -170,6 +170,7 @@ def test_a_full_text_file_is_read_as_a_corpus(framesem, tmp_path):
     [
         (["--frames", "Departing"], [("Departing", 1)]),
         (["--frames", "Departing, Giving"], [("Giving", 1), ("Departing", 1)]),
+        (["--exclude-frames", "Departing+"], [("Giving", 1)]),
         (["--min-score", "0.7"], [("Giving", 1)]),
         (["--min-score", "0.8"], [("Giving", 0)]),
     ],
@@ -221,7 +222,7 @@ def test_mistakes_are_reported_before_the_model_loads(
 
 
 def test_an_earlier_page_survives_a_model_that_cannot_parse(framesem, parser, tmp_path):
-    def fail(items, *, keep):
+    def fail(items, **options):
         raise ArchiveError("The archive is damaged.")
 
     parser.annotate = fail

@@ -11,6 +11,7 @@ from operator import attrgetter
 import pytest
 
 import framesem_allennlp
+from framesem_allennlp.analysis.filters import FrameFilter
 from framesem_allennlp.annotations import Record
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.errors import CorpusError, WorkerError
@@ -136,7 +137,7 @@ def test_a_pool_keeps_order_bounds_its_reading_and_reports_a_death(bundle):
         assert texts == [f"We left {number}." for number in range(20)]
 
         with pytest.raises(framesem_allennlp.RecordError, match="Did you mean 'Giving'"):
-            pool.call_each(ParseOptions(frames=("giving",)).check)
+            pool.call_each(ParseOptions(wanted=FrameFilter(("giving",))).check)
 
         (worker,) = set(multiprocessing.active_children()) - others
         os.kill(worker.pid, signal.SIGKILL)

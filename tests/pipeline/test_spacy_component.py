@@ -109,3 +109,13 @@ def test_spans_never_point_at_other_words_when_tokens_are_merged(nlp):
 def test_the_device_reaches_the_model(bundle):
     with pytest.raises(FramesemError, match="cuda:99"):
         spacy.blank("en").add_pipe("framesem", config={"model": str(bundle), "device": "cuda:99"})
+
+
+def test_the_component_takes_the_filters(bundle):
+    nlp = spacy.blank("en")
+    config = {"model": str(bundle), "only": "events", "exclude_frames": ["Giving+"]}
+    nlp.add_pipe("framesem", config=config)
+
+    doc = nlp("Nora handed the ladder to Bob. We left.")
+
+    assert [frame.text for frame in doc._.frames] == ["left"]

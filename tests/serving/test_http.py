@@ -48,7 +48,8 @@ def test_options_filter_the_frames(server):
         return [frame["frame"] for frame in answer["frames"]]
 
     assert frames(frames="Departing,Giving") == ["Giving"]
-    assert frames(frames="Departing") == []
+    assert frames(frames="Departing") == frames(exclude_frames="Giving+") == []
+    assert frames(only="events") == ["Giving"]
 
 
 def test_an_option_may_be_spelled_as_on_the_command_line(server):
@@ -87,6 +88,8 @@ def test_an_unknown_option_is_ignored_with_a_warning(server, body):
         (b'{"text": "a"}', "?min_score=2", 422, "min_score"),
         (b'{"text": "a"}', "?min_score=nan", 422, "min_score"),
         (b'{"text": "a"}', "?keep=all", 422, "keep"),
+        (b'{"text": "a"}', "?frames=Giving+,+Departing&exclude_frames=givng+", 422, "'givng'"),
+        (b'{"text": "a"}', "?frames=,", 422, "names no frame"),
         (b'{"text": "a"}', "?frames=giving", 422, "Did you mean 'Giving'"),
     ],
     ids=lambda value: str(value)[:20],
@@ -159,7 +162,7 @@ def test_health_answers_while_the_worker_is_stuck_and_a_dead_one_is_replaced(ser
 def test_waiting_requests_are_parsed_as_one_batch_and_fail_together():
     batches = []
 
-    def annotate(items, keep):
+    def annotate(items, keep, wanted):
         batches.append([item.text for item in items])
         if len(batches) == 2:
             raise WorkerError("It died.")

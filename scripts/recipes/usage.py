@@ -1,0 +1,72 @@
+"""Puts together the file that framesem_allennlp/analysis/usage.py describes."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import lemminflect
+
+from framesem_allennlp.analysis.usage import USAGE_FILE, framenet_usage
+from framesem_allennlp.framenet.lexicon_files import read_lexicon
+from framesem_allennlp.framenet.release import Release
+from framesem_allennlp.lexicon import Lexicon
+
+from recipes.event_words import EventWords
+from recipes.functions import FunctionCounts
+from recipes.valences import Valence, read_semantic_types
+
+
+def write_usage(release: Path, valences: Sequence[Valence]) -> None:
+    lexicon, types = read_lexicon(release), read_semantic_types(Release(release))
+    # The verb groups of the sentences are read with these forms.
+    usage: dict[str, Any] = _irregular_forms(lexicon)
+    _write(usage)
+    words = EventWords(lexicon, types, valences)
+    functions = FunctionCounts(lexicon, types, valences)
+    usage |= {
+        "thing_endings": words.thing_endings,
+        "cues": functions.cues,
+        "role_names": functions.role_names,
+        "frames": {
+            name: {
+                "parents": sorted(link.parent for link in lexicon.inheritance_of(name)),
+                "event_classes": words.event_classes(name),
+                "nouns": words.exceptions(name),
+                "roles": functions.of_frame(name),
+            }
+            for name in lexicon.frames
+        },
+    }
+    _write(usage)
+
+
+def _irregular_forms(lexicon: Lexicon) -> dict[str, list[str]]:
+    participles, past_tenses = set(), set()
+    for frame in lexicon.frames.values():
+        for verb in (
+            unit.lexemes[0].lemma for unit in frame.lexical_units if unit.name[-2:] == ".v"
+        ):
+            forms = lemminflect.getAllInflections(verb, "VERB")
+            past_tenses.update(forms.get("VBD", ()))
+            participles.update(forms.get("VBN", forms.get("VBD", ())))
+    return {
+        "participles": sorted(word for word in participles if not word.endswith("ed")),
+        "past_tenses": sorted(past_tenses - participles),
+    }
+
+
+def _write(usage: dict[str, Any]) -> None:
+    """One line for each entry of a table, so that a change can be read."""
+
+    def compact(value: object) -> str:
+        return json.dumps(value, separators=(",", ":"), sort_keys=True)
+
+    def lines(value: object) -> str:
+        if not isinstance(value, dict):
+            return compact(value)
+        return "{\n" + ",\n".join(f"{compact(k)}:{compact(value[k])}" for k in sorted(value)) + "}"
+
+    tables = ",\n".join(f"{compact(key)}:{lines(value)}" for key, value in usage.items())
+    USAGE_FILE.write_text(f"{{{tables}}}\n")
+    framenet_usage.cache_clear()
