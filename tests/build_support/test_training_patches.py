@@ -66,6 +66,19 @@ def test_a_run_killed_while_archiving_leaves_no_archive_and_recovers(train, monk
     torch.testing.assert_close(weights(train(recover=True)), weights(train("whole")))
 
 
+@pytest.mark.parametrize("added", ["", "cows###N\tmoo###V\n"], ids=["reordered", "longer"])
+def test_recovery_keeps_the_vocabulary_that_the_weights_were_trained_on(train, corpus, added):
+    def vocabulary_of(run):
+        vocabulary = load_archive(run / "model.tar.gz").model.vocab
+        return vocabulary.get_token_to_index_vocabulary("tokens")
+
+    expected = vocabulary_of(train())
+    corpus.write_text(added + "".join(reversed(corpus.read_text().splitlines(keepends=True))))
+
+    assert vocabulary_of(train(recover=True)) == expected
+    assert vocabulary_of(train("afresh")) != expected
+
+
 @pytest.mark.parametrize("clipping", ["grad_norm", "grad_clipping"])
 def test_sparse_gradients_are_clipped_like_dense_ones(config, train, corpus, clipping):
     # A repeated word gives a sparse gradient two entries for one row.
