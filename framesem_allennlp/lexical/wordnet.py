@@ -66,6 +66,8 @@ class WordNet:
                 # NLTK only warns of a pointer that leads nowhere.
                 warnings.filterwarnings("error", "No WordNet synset")
                 return cls._of_reader(_open(root))
+        except PermissionError as error:
+            raise CorpusError(f"The WordNet in {root} may not be read: {error}") from error
         except Exception as error:
             # NLTK's parser raises whatever a damaged line leads to, StopIteration included.
             raise CorpusError(
@@ -166,6 +168,7 @@ def find_wordnet(folder: str | None = None) -> Any:
 
 def _open(root: Any) -> Any:
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
+    from nltk.data import FileSystemPathPointer, SeekableUnicodeStreamReader
 
     class EnglishReader(WordNetCorpusReader):
         """Does without `lexnames` and `index.sense`, which Debian's wordnet-base lacks."""
@@ -173,6 +176,10 @@ def _open(root: Any) -> Any:
         def open(self, file: str) -> Any:
             if file == "lexnames":
                 return io.StringIO("".join(f"{x} {x} 0\n" for x in range(_LEXICOGRAPHER_FILES)))
+            if isinstance(root, FileSystemPathPointer):
+                # NLTK's own `open` refuses a file that a group may write, as in a shared data
+                # folder, since some of its data are code. These are text, like our other corpora.
+                return SeekableUnicodeStreamReader(Path(root.path, file).open("rb"), "utf-8")
             return super().open(file)
 
         def map_wn(self, version: str = "wordnet") -> None:

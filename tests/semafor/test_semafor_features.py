@@ -199,6 +199,14 @@ def test_nltks_own_copy_is_found(archived, root, tmp_path, monkeypatch, wordnet)
     assert WordNet.read().to_bytes() == wordnet.to_bytes()
 
 
+def test_a_wordnet_that_its_group_may_write_is_read(root, tmp_path, wordnet):
+    folder = shutil.copytree(root / "fixtures/wordnet", tmp_path / "wordnet")
+    for path in (folder, *folder.iterdir()):
+        path.chmod(0o775)
+
+    assert WordNet.read(str(folder)).to_bytes() == wordnet.to_bytes()
+
+
 @pytest.mark.parametrize(
     "damage",
     [lambda x: x.replace(b"\n", b"\r\n"), lambda x: x[:700], lambda x: b""],
