@@ -18,6 +18,7 @@ from framesem_allennlp.lexical.unit_names import infer_unit
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.resources import stored_lexicon
 from framesem_allennlp.stages.sentence_field import SentenceField
+from framesem_allennlp.training.record_checks import RecordChecks
 
 logger = logging.getLogger(__name__)
 
@@ -80,10 +81,12 @@ class CorpusReader(DatasetReader):
 
     def _instances(self, spec: str, report: Report) -> Iterator[Instance]:
         is_full_text = not spec.endswith("@exemplars")
+        checks = RecordChecks(self._loaded_lexicon)
         for place, sentence in read_sentences(
             spec,
             report,
             held_out=self._held_out,
+            check=checks.add,
             exemplars_per_unit=self._exemplars_per_unit,
             max_exemplar_tokens=self._max_tokens,
         ):
@@ -110,6 +113,7 @@ class CorpusReader(DatasetReader):
                         has_all_targets=is_full_text,
                     )
                     yield self.text_to_instance(annotated, count_words=number == 0)
+        checks.warn()
 
     def _checked(self, frame: Frame, sentence: Sentence, place: str) -> Frame:
         """The gold frame, with its lexical unit named."""
