@@ -26,5 +26,6 @@ class FusedAdagrad(Optimizer, torch.optim.Adagrad):
             lr=lr,
             weight_decay=weight_decay,
             initial_accumulator_value=initial_accumulator_value,
-            fused=True,
+            # The older of the releases of torch that we allow fuse it only on the CPU.
+            fused=all(parameter.is_cpu for _, parameter in model_parameters),
         )
