@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.arguments.segments import FORBIDDEN, NULL, GoldSegments
-from framesem_allennlp.kernels.backend import MASKED
+from framesem_allennlp.kernels.backend import masked
 from framesem_allennlp.kernels.label_sums import sum_over_labels
 from framesem_allennlp.kernels.partition import log_partition
 from framesem_allennlp.kernels.span_layout import SpanLayout
@@ -35,6 +35,6 @@ def segmentation_loss(
     labels = torch.from_numpy(gold.labels).to(scores.device)
     # Shape: (spans,)
     gold_scores = scores.gather(1, labels.clamp(min=NULL).unsqueeze(-1)).squeeze(-1)
-    numerator = log_partition(gold_scores.masked_fill(labels == FORBIDDEN, MASKED), layout)
+    numerator = log_partition(masked(gold_scores, gold.labels == FORBIDDEN), layout)
     augmented = scores if cost is None else scores + cost.to(scores)
     return log_partition(sum_over_labels(augmented), layout) - numerator

@@ -9,7 +9,6 @@ from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
 
 from framesem_allennlp.arguments.target_distance import TargetDistance
 from framesem_allennlp.encoders.bilstm import BiLstm
-from framesem_allennlp.kernels.backend import is_compiled_for
 from framesem_allennlp.kernels.span_layout import SpanLayout
 from framesem_allennlp.kernels.span_lstm import SpanLstm
 from framesem_allennlp.stages.target_rows import TargetRows
@@ -82,8 +81,8 @@ class SpanEncoder(torch.nn.Module, FromParams):
     ) -> torch.Tensor:
         encoder = self.token_encoder
         if numbers is not None:
-            is_predicting = not (self.training or torch.is_grad_enabled())
-            if isinstance(encoder, BiLstm) and is_predicting and is_compiled_for(vectors):
+            # In training, dropout makes each row's copy of its sentence differ.
+            if isinstance(encoder, BiLstm) and not self.training:
                 return encoder.read_repeated(vectors, numbers, position, mask[numbers])
             vectors, mask = vectors[numbers], mask[numbers]
         return encoder(torch.cat([self.dropout(vectors), position], dim=-1), mask)

@@ -38,8 +38,8 @@ class BiLstm(Seq2SeqEncoder):
         per_row: torch.Tensor,
         mask: torch.Tensor,
     ) -> torch.Tensor:
-        """`forward` of `cat([sentences[numbers], per_row], dim=-1)`, compiled, with no gradient."""
-        packing, tokens = Packing.of(mask.sum(dim=1).numpy()), mask.size(1)
+        """`forward` of `cat([sentences[numbers], per_row], dim=-1)`, quicker in prediction."""
+        packing, tokens = Packing.of(mask.sum(dim=1).cpu().numpy()), mask.size(1)
         inputs = RepeatedRows(
             sentences.flatten(0, 1),
             numbers[packing.rows] * tokens + packing.steps,

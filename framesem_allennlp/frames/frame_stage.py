@@ -11,7 +11,7 @@ from allennlp.data import Vocabulary
 from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence
-from framesem_allennlp.kernels.backend import MASKED
+from framesem_allennlp.kernels.backend import masked
 from framesem_allennlp.stages.embeddings import UNKNOWN, drop_ids
 from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.sentence_field import LEXICAL_UNITS
@@ -76,7 +76,7 @@ class FrameStage(Stage[FrameScores]):
         # Annotators sometimes give a unit a frame that the lexicon does not list for it.
         allowed[np.arange(len(gold_ids)), gold_ids] = True
         gold = torch.tensor(gold_ids, device=frames.device)
-        among_own = torch.nn.functional.cross_entropy(_masked(frames, allowed), gold)
+        among_own = torch.nn.functional.cross_entropy(masked(frames, ~allowed), gold)
         without_unit = self._score_frames(in_context, torch.full_like(gold[:1], UNKNOWN))
         return among_own + self._open_weight * torch.nn.functional.cross_entropy(without_unit, gold)
 
@@ -84,7 +84,7 @@ class FrameStage(Stage[FrameScores]):
     def decode(self, scores: FrameScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         rows, _, frames = scores
         # Eq. 20
-        probabilities = _masked(frames, self._allowed(rows.frames)).softmax(-1)
+        probabilities = masked(frames, ~self._allowed(rows.frames)).softmax(-1)
         best, ids = probabilities.max(dim=-1)
         chances = map(self.calibration, best.tolist())
         return rows.with_frames(
@@ -108,7 +108,3 @@ class FrameStage(Stage[FrameScores]):
     def _ids_of(self, names: Iterable[str]) -> list[int]:
         # A stage that is lent to another archive has that archive's lexicon, with other frames.
         return [self._frame_ids[name] for name in names if name in self._frame_ids]
-
-
-def _masked(scores: torch.Tensor, allowed: np.ndarray) -> torch.Tensor:
-    return scores.masked_fill(torch.from_numpy(~allowed).to(scores.device), MASKED)

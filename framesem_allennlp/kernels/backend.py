@@ -1,41 +1,22 @@
-"""Chooses between a compiled kernel and its plain torch twin."""
+"""Chooses between a compiled kernel and its plain torch twin, and has what the two share."""
 
-import logging
 import os
-from collections.abc import Callable
-from functools import cache, partial
-from typing import Any
 
-import numba
 import numpy as np
 import torch
-
-logger = logging.getLogger(__name__)
 
 MASKED = -1e9
 """The score of what is not allowed. It is finite, so that no gradient is ever NaN."""
 
-# "nnan" and "ninf" are left out: a diverged model must still show up as a NaN loss.
-_compile = partial(
-    numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"}
-)
+
+def full_precision(scores: torch.Tensor) -> torch.Tensor:
+    """Mixed precision gives scores in 16 bits, which hold neither MASKED nor a sum of many."""
+    return scores.to(torch.promote_types(scores.dtype, torch.float32))
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compiles at first use. numba caches beside the source, or else in the user's cache folder."""
-    try:
-        return _compile(cache=True)(function)
-    except RuntimeError:
-        _warn_of_no_cache()
-        return _compile()(function)
-
-
-@cache
-def _warn_of_no_cache() -> None:
-    logger.warning(
-        "Neither the package's folder nor your home can be written, so the kernels are compiled "
-        "at every start. To keep them, set NUMBA_CACHE_DIR to a writable folder."
-    )
+def masked(scores: torch.Tensor, forbidden: np.ndarray) -> torch.Tensor:
+    """The scores in `full_precision`, with MASKED wherever `forbidden` is true."""
+    return full_precision(scores).masked_fill(torch.from_numpy(forbidden).to(scores.device), MASKED)
 
 
 def is_compiled_for(tensor: torch.Tensor) -> bool:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import (
     LANES,
     aligned_zeros,
@@ -18,7 +19,8 @@ from framesem_allennlp.kernels.lanes import (
     store,
 )
 from framesem_allennlp.kernels.matrix_product import add_outer_products, multiply, to_panels
-from framesem_allennlp.kernels.rows import add_to_rows, take
+from framesem_allennlp.kernels.row_copies import add_to_rows
+from framesem_allennlp.kernels.rows import take
 from framesem_allennlp.kernels.score_kernels import ScoreKernels, mask_absent_labels
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
@@ -60,9 +62,20 @@ def plain_score_endpoints(
 def compiled_score_endpoints(
     spans: SpanParts, roles: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
 ) -> torch.Tensor:
-    shape, ids = (layout.size, roles.size(1)), (layout.row_offsets, label_counts, spans.ids)
-    kernels = ScoreKernels(_score, _add_gradients, _SMALL_GRADIENT)
-    return kernels.run(shape, ids, (spans.table, roles))
+    constants = _Constants(layout.row_offsets, label_counts, spans.ids)
+    kernels = ScoreKernels(_score, _add_gradients, _Inputs, _SMALL_GRADIENT)
+    return kernels.run((layout.size, roles.size(1)), constants, (spans.table, roles))
+
+
+class _Constants(NamedTuple):
+    row_offsets: np.ndarray
+    label_counts: np.ndarray
+    ids: np.ndarray
+
+
+class _Inputs(NamedTuple):
+    table: np.ndarray
+    roles: np.ndarray
 
 
 @kernel
@@ -75,14 +88,9 @@ def _fill_spans(out: np.ndarray, ids: np.ndarray, table: np.ndarray) -> None:
 
 
 @kernel
-def _score(
-    row_offsets: np.ndarray,
-    label_counts: np.ndarray,
-    ids: np.ndarray,
-    table: np.ndarray,
-    roles: np.ndarray,
-    scores: np.ndarray,
-) -> None:
+def _score(constants: _Constants, inputs: _Inputs, scores: np.ndarray) -> None:
+    row_offsets, label_counts, ids = constants
+    table, roles = inputs
     spans = aligned_zeros(_BLOCK_SPANS, table.shape[1])
     zeros = aligned_zeros(_BLOCK_SPANS, scores.shape[1])
     for row, label_count in enumerate(label_counts):
@@ -95,16 +103,10 @@ def _score(
 
 @kernel
 def _add_gradients(
-    active: np.ndarray,
-    gradient: np.ndarray,
-    row_offsets: np.ndarray,
-    label_counts: np.ndarray,
-    ids: np.ndarray,
-    table: np.ndarray,
-    roles: np.ndarray,
-    to_table: np.ndarray,
-    to_roles: np.ndarray,
+    active: np.ndarray, gradient: np.ndarray, constants: _Constants, inputs: _Inputs, to: _Inputs
 ) -> None:
+    row_offsets, label_counts, ids = constants
+    table, roles = inputs
     size = table.shape[1]
     spans, to_spans, zeros = aligned_zeros(3 * _BLOCK_SPANS, size).reshape(3, -1, size)
     offsets = np.searchsorted(active, row_offsets)
@@ -115,7 +117,7 @@ def _add_gradients(
             block_ids, shares = ids[block], gradient[first : first + len(block), :label_count]
             _fill_spans(spans, block_ids, table)
             add_outer_products(
-                to_roles[row, :label_count], shares, spans[: len(block)], role_panels
+                to.roles[row, :label_count], shares, spans[: len(block)], role_panels
             )
             multiply(to_spans, zeros, shares, role_panels)
             for span in range(len(block)):
@@ -123,4 +125,4 @@ def _add_gradients(
                     through = if_greater(load(spans, span, k), 0, load(to_spans, span, k))
                     store(to_spans, span, k, through)
             for part in range(ids.shape[1]):
-                add_to_rows(to_table, block_ids[:, part], to_spans)
+                add_to_rows(to.table, block_ids[:, part], to_spans)

@@ -12,7 +12,8 @@ import numpy as np
 import torch
 
 from framesem_allennlp.errors import FramesemError
-from framesem_allennlp.kernels.backend import as_array, is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import as_array, is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 
 ABSENT = -1
 """Pads a row of hashes, which are never negative."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import as_array, is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import as_array, is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import HAS_VNNI
 
 _LEVELS = 127

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import as_array, is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import as_array, is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import (
     LANES,
     add_lanes,

@@ -6,14 +6,13 @@ number. Everything here becomes LLVM's portable vector instructions, and works o
 """
 
 import operator
-import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import extending
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
 from numba.core.typeconv import Conversion
 from numba.extending import (
@@ -24,11 +23,13 @@ from numba.extending import (
     type_callable,
 )
 
-from framesem_allennlp.kernels.backend import kernel
+from framesem_allennlp.kernels.compiler import kernel
 
-_CPU_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
+# Those that numba compiles for, which NUMBA_CPU_NAME=generic and NUMBA_CPU_FEATURES override.
+_CPU_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_HAS_AVX512 = "+avx512f" in _CPU_FEATURES
 HAS_VNNI = "+avx512vnni" in _CPU_FEATURES
-LANES = 16 if "+avx512f" in _CPU_FEATURES else 8
+LANES = 16 if _HAS_AVX512 else 8
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INDEX = ir.IntType(32)
 INTEGERS = ir.VectorType(_INDEX, LANES)
@@ -74,12 +75,37 @@ class MatrixCode:
         )
 
     def load(self, row: Any, column: Any) -> Any:
-        arguments = self.address(row, column), _INDEX(4), self._inside(column), VECTOR(None)
-        return call_llvm(self._builder, f"llvm.masked.load.v{LANES}f32.p0", VECTOR, *arguments)
+        builder, address = self._builder, self.address(row, column)
+        result = cgutils.alloca_once(builder, VECTOR)
+        with self._if_unmasked(column) as (unmasked, masked):
+            with unmasked:
+                vector = builder.load(builder.bitcast(address, VECTOR.as_pointer()), align=4)
+                builder.store(vector, result)
+            with masked:
+                name = f"llvm.masked.load.v{LANES}f32.p0"
+                arguments = address, _INDEX(4), self._inside(column), VECTOR(None)
+                builder.store(call_llvm(builder, name, VECTOR, *arguments), result)
+        return builder.load(result)
 
     def store(self, row: Any, column: Any, value: Any) -> None:
-        arguments = value, self.address(row, column), _INDEX(4), self._inside(column)
-        call_llvm(self._builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
+        builder, address = self._builder, self.address(row, column)
+        with self._if_unmasked(column) as (unmasked, masked):
+            with unmasked:
+                builder.store(value, builder.bitcast(address, VECTOR.as_pointer()), align=4)
+            with masked:
+                arguments = value, address, _INDEX(4), self._inside(column)
+                call_llvm(builder, f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), *arguments)
+
+    def _if_unmasked(self, column: Any) -> Any:
+        """Branches on whether the vector lies wholly in its row, and so needs no mask.
+
+        A mask takes several instructions with AVX2, and dozens on ARM. With AVX-512 it costs less
+        than the branch would.
+        """
+        builder = self._builder
+        end = builder.add(column, column.type(LANES))
+        is_whole = builder.icmp_signed("<=", end, self.shape[-1])
+        return builder.if_else(cgutils.false_bit if _HAS_AVX512 else is_whole, likely=True)
 
     def _inside(self, column: Any) -> Any:
         builder = self._builder

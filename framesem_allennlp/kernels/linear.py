@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import as_array, is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import as_array, is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
-from framesem_allennlp.kernels.rows import take_rows
+from framesem_allennlp.kernels.row_copies import take_rows
+from framesem_allennlp.kernels.rows import take
 
 _CACHED_ROWS = 12  # Of the result, which is written and then read again
 
@@ -15,7 +17,7 @@ _CACHED_ROWS = 12  # Of the result, which is written and then read again
 class RepeatedRows(NamedTuple):
     """Stands for `cat([shared[places], per_row], dim=1)`, and multiplies each shared row once.
 
-    It is for the compiled kernels, and passes no gradient.
+    It saves that work only in the compiled kernels, and only when no gradient is recorded.
     """
 
     shared: torch.Tensor
@@ -26,10 +28,20 @@ class RepeatedRows(NamedTuple):
 Rows = torch.Tensor | RepeatedRows
 
 
+def expand_if_needed(inputs: Rows) -> Rows:
+    """Repeated rows become a whole tensor, unless the kernel for them can run."""
+    if isinstance(inputs, RepeatedRows) and (
+        torch.is_grad_enabled() or not is_compiled_for(inputs.shared)
+    ):
+        return torch.cat([take(inputs.shared, inputs.places), inputs.per_row], dim=1)
+    return inputs
+
+
 def compiled_linear(
     inputs: Rows, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
     """Its plain twin is `torch.nn.functional.linear`."""
+    inputs = expand_if_needed(inputs)
     if isinstance(inputs, RepeatedRows):
         return _repeated_linear(inputs, weight, bias)
     if not is_compiled_for(inputs):

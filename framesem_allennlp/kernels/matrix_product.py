@@ -13,7 +13,8 @@ import torch
 from numba.core import types
 from numba.extending import overload
 
-from framesem_allennlp.kernels.backend import as_array, kernel, may_approximate
+from framesem_allennlp.kernels.backend import as_array, may_approximate
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import HAS_VNNI, LANES, aligned_empty, load, store
 from framesem_allennlp.kernels.product_tiles import PANEL, four_rows, one_row, six_rows, two_rows
 from framesem_allennlp.kernels.rounding import round_columns, round_rows

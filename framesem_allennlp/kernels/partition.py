@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import MASKED, as_array, is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import MASKED, as_array, full_precision, is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.label_sums import sum_over_labels
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
@@ -40,6 +41,7 @@ def segment_marginals(
 def chart_by_end(span_scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
     """(spans,) to (rows, tokens, max_width), by last token and width."""
     shape = (len(layout.lengths), int(layout.lengths.max()), layout.max_width)
+    span_scores = full_precision(span_scores)
     chart = span_scores.new_full(shape, MASKED)
     chart[layout.rows, layout.ends - 1, layout.widths - 1] = span_scores
     return chart

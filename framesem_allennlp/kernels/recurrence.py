@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import as_array, kernel
+from framesem_allennlp.kernels.backend import as_array
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import LANES, add_lanes, aligned_zeros, load, splat, store
 from framesem_allennlp.kernels.linear import Rows, compiled_linear
-from framesem_allennlp.kernels.lstm_cell import LstmWeights, step, step_backward
+from framesem_allennlp.kernels.lstm_cell import LstmWeights
+from framesem_allennlp.kernels.lstm_step import step, step_backward
 from framesem_allennlp.kernels.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
-from framesem_allennlp.kernels.rows import add_to_rows, take_rows
+from framesem_allennlp.kernels.row_copies import add_to_rows, take_rows
 
 
 def make_schedule(

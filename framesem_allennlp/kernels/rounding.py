@@ -10,7 +10,7 @@ half of the vector, and the last word is the float that undoes the scaling.
 
 import numpy as np
 
-from framesem_allennlp.kernels.backend import kernel
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import (
     LANES,
     add_lanes,

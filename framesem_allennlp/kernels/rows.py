@@ -1,28 +1,9 @@
-"""Moves chosen rows of a matrix, so that work is done on those alone."""
+"""Takes chosen rows of a tensor, so that work is done on those alone."""
 
 import numpy as np
 import torch
-
-from framesem_allennlp.kernels.backend import kernel
-from framesem_allennlp.kernels.lanes import LANES, load, store
 
 
 def take(vectors: torch.Tensor, places: np.ndarray) -> torch.Tensor:
     """`vectors[places]`, with a much faster backward pass."""
     return vectors.index_select(0, torch.from_numpy(places).to(vectors.device, torch.int64))
-
-
-@kernel
-def take_rows(out: np.ndarray, source: np.ndarray, places: np.ndarray) -> None:
-    """`out[: len(places)] = source[places]`"""
-    for row, place in enumerate(places):
-        for k in range(0, source.shape[1], LANES):
-            store(out, row, k, load(source, place, k))
-
-
-@kernel
-def add_to_rows(out: np.ndarray, places: np.ndarray, source: np.ndarray) -> None:
-    """`np.add.at(out, places, source[: len(places)])`"""
-    for row, place in enumerate(places):
-        for k in range(0, source.shape[1], LANES):
-            store(out, place, k, load(out, place, k) + load(source, row, k))

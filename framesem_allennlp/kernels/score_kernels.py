@@ -6,35 +6,42 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import MASKED, as_array, kernel, may_approximate
+from framesem_allennlp.kernels.backend import MASKED, as_array, masked, may_approximate
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import LANES, add_lanes, at_least, load, splat
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
 
 class ScoreKernels(NamedTuple):
+    """A scorer's two kernels. They get its constants and its inputs as one named tuple each."""
+
     score: Callable[..., None]
-    """Takes the constants, the tensors and the scores."""
+    """Takes the constants, the inputs, and the scores to fill in."""
     add_gradients: Callable[..., None]
-    """Takes the two results of `sample_spans`, the constants, the tensors and their gradients."""
+    """Takes the two results of `sample_spans`, the constants, the inputs and their gradients."""
+    inputs_type: Callable[..., tuple[np.ndarray, ...]]
+    """The named tuple that holds the inputs, or their gradients."""
     small: float
     """Spans are sampled if their gradient is under this share of the batch's largest."""
 
     def run(
         self,
         shape: tuple[int, int],
-        constants: Sequence[np.ndarray],
-        tensors: Sequence[torch.Tensor],
+        constants: tuple[np.ndarray, ...],
+        inputs: Sequence[torch.Tensor],
     ) -> torch.Tensor:
         """Scores of the shape (spans, labels). Those left unset are MASKED."""
-        return _CompiledScores.apply(self, shape, constants, *tensors)
+        return _CompiledScores.apply(self, shape, constants, *inputs)
+
+    def as_arrays(self, tensors: Sequence[torch.Tensor]) -> tuple[np.ndarray, ...]:
+        return self.inputs_type(*map(as_array, tensors))
 
 
 def mask_absent_labels(
     scores: torch.Tensor, layout: SpanLayout, label_counts: np.ndarray
 ) -> torch.Tensor:
     """(spans, labels), with MASKED past each row's own count."""
-    absent = np.arange(scores.size(1)) >= label_counts[layout.rows, None]
-    return scores.masked_fill(torch.from_numpy(absent).to(scores.device), MASKED)
+    return masked(scores, np.arange(scores.size(1)) >= label_counts[layout.rows, None])
 
 
 def sample_spans(gradient: torch.Tensor, small: float) -> tuple[np.ndarray, np.ndarray]:
@@ -57,13 +64,13 @@ class _CompiledScores(torch.autograd.Function):
         context: Any,
         kernels: ScoreKernels,
         shape: tuple[int, int],
-        constants: Sequence[np.ndarray],
+        constants: tuple[np.ndarray, ...],
         *tensors: torch.Tensor,
     ) -> torch.Tensor:
         scores = tensors[0].new_full(shape, MASKED)
         context.save_for_backward(*tensors)
         context.kernels, context.constants = kernels, constants
-        kernels.score(*constants, *map(as_array, (*tensors, scores)))
+        kernels.score(constants, kernels.as_arrays(tensors), as_array(scores))
         return scores
 
     @staticmethod
@@ -71,8 +78,8 @@ class _CompiledScores(torch.autograd.Function):
         tensors, kernels = context.saved_tensors, context.kernels
         gradients = [each.new_zeros(each.shape) for each in tensors]
         sample = sample_spans(gradient, kernels.small)
-        arrays = map(as_array, (*tensors, *gradients))
-        kernels.add_gradients(*sample, *context.constants, *arrays)
+        arrays = kernels.as_arrays(tensors), kernels.as_arrays(gradients)
+        kernels.add_gradients(*sample, context.constants, *arrays)
         return None, None, None, *gradients
 
 

@@ -1,17 +1,20 @@
 """The segment score `w2 . relu(span part + label part)` (Eq. 7 and 14).
 
 `W1` applied to a concatenation is a sum of projections, so each span and each label is projected
-once. The compiled twin works through the spans in blocks that stay in the cache. It builds no
-(spans, hidden) tensor, let alone one of (spans, labels, hidden).
+once. Both twins work through the spans in blocks, and neither builds a whole tensor of (spans,
+labels, hidden). The compiled twin's blocks stay in the cache, and it has no (spans, hidden) one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch.utils.checkpoint import checkpoint
 
-from framesem_allennlp.kernels.backend import is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.lanes import (
     LANES,
     aligned_zeros,
@@ -22,11 +25,13 @@ from framesem_allennlp.kernels.lanes import (
     store,
 )
 from framesem_allennlp.kernels.matrix_product import add_outer_products, multiply, pack
-from framesem_allennlp.kernels.rows import add_to_rows, take_rows
+from framesem_allennlp.kernels.row_copies import add_to_rows, take_rows
+from framesem_allennlp.kernels.rows import take
 from framesem_allennlp.kernels.score_kernels import ScoreKernels, mask_absent_labels
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
 _BLOCK_SPANS = 36
+_PLAIN_BLOCK_FLOATS = 2**22  # Of spans x labels x hidden, which is 16 MB
 _SMALL_GRADIENT = 1e-3
 
 
@@ -72,8 +77,22 @@ def plain_score_segments(
     hidden = spans.vectors[: layout.size] @ spans.projection.T
     for table, ids in spans.lookups:
         hidden = hidden + table[ids]
-    scores = (hidden.unsqueeze(1) + labels[layout.rows]).relu() @ weights
-    return mask_absent_labels(scores, layout, label_counts)
+    score_block: Callable[..., torch.Tensor] = _plain_block
+    if torch.is_grad_enabled():
+        # The backward pass computes each block again, or else autograd would keep them all.
+        score_block = partial(checkpoint, _plain_block, use_reentrant=False)
+    size = max(1, _PLAIN_BLOCK_FLOATS // labels[0].numel())
+    blocks = [
+        score_block(block, layout.rows[number * size : (number + 1) * size], labels, weights)
+        for number, block in enumerate(hidden.split(size))
+    ]
+    return mask_absent_labels(torch.cat(blocks), layout, label_counts)
+
+
+def _plain_block(
+    hidden: torch.Tensor, rows: np.ndarray, labels: torch.Tensor, weights: torch.Tensor
+) -> torch.Tensor:
+    return (hidden.unsqueeze(1) + take(labels, rows)).relu_() @ weights
 
 
 def compiled_score_segments(
@@ -88,11 +107,30 @@ def compiled_score_segments(
     for column, lookup in enumerate(spans.lookups):
         ids[:, column] = lookup.ids + sum(map(len, tables))
         tables.append(lookup.table)
-    tensors = (spans.vectors, spans.projection, torch.cat(tables), labels, weights)
+    inputs = (spans.vectors, spans.projection, torch.cat(tables), labels, weights)
     panels = pack(spans.projection.T), pack(spans.projection)
-    constants = (layout.row_offsets, label_counts, ids, *panels)
-    kernels = ScoreKernels(_score, _add_gradients, _SMALL_GRADIENT)
-    return kernels.run((layout.size, labels.size(1)), constants, tensors)
+    constants = _Constants(layout.row_offsets, label_counts, ids, *panels)
+    kernels = ScoreKernels(_score, _add_gradients, _Inputs, _SMALL_GRADIENT)
+    return kernels.run((layout.size, labels.size(1)), constants, inputs)
+
+
+class _Constants(NamedTuple):
+    row_offsets: np.ndarray
+    label_counts: np.ndarray
+    ids: np.ndarray
+    """(spans, lookups): rows of the table."""
+    panels: np.ndarray
+    transposed: np.ndarray
+    """The projection, packed for the forward and the backward product."""
+
+
+class _Inputs(NamedTuple):
+    vectors: np.ndarray
+    projection: np.ndarray
+    table: np.ndarray
+    """The tables of all the lookups, one below another."""
+    labels: np.ndarray
+    weights: np.ndarray
 
 
 @kernel
@@ -114,23 +152,13 @@ def _project(
 
 
 @kernel
-def _score(
-    row_offsets: np.ndarray,
-    label_counts: np.ndarray,
-    ids: np.ndarray,
-    panels: np.ndarray,
-    _transposed: np.ndarray,
-    vectors: np.ndarray,
-    _projection: np.ndarray,
-    table: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    scores: np.ndarray,
-) -> None:
+def _score(constants: _Constants, inputs: _Inputs, scores: np.ndarray) -> None:
     """relu(span + label) = max(span, -label) + label, whose last term is the same for all spans."""
+    row_offsets, label_counts, ids, panels, _ = constants
+    vectors, _, table, labels, weights = inputs
     hidden = aligned_zeros(_BLOCK_SPANS, len(weights))
     room = -(-labels.shape[1] // LANES) * LANES
-    floors, constants = aligned_zeros(len(weights), room), aligned_zeros(1, room)
+    floors, last_terms = aligned_zeros(len(weights), room), aligned_zeros(1, room)
     sums = aligned_zeros(_BLOCK_SPANS, room)
     for row, label_count in enumerate(label_counts):
         for label in range(label_count):
@@ -138,7 +166,7 @@ def _score(
             for k in range(len(weights)):
                 floors[k, label] = -labels[row, label, k]
                 total += weights[k] * labels[row, label, k]
-            constants[0, label] = total
+            last_terms[0, label] = total
         for first in range(row_offsets[row], row_offsets[row + 1], _BLOCK_SPANS):
             last = min(first + _BLOCK_SPANS, row_offsets[row + 1])
             _project(hidden, ids[first:last], vectors[first:last], panels, table)
@@ -147,12 +175,8 @@ def _score(
                 for span in range(0, last - first, 6):
                     _score_six_spans(sums, hidden, floors, weights, span, label)
                 for span in range(last - first):
-                    store(
-                        block_scores,
-                        span,
-                        label,
-                        load(sums, span, label) + load(constants, 0, label),
-                    )
+                    score = load(sums, span, label) + load(last_terms, 0, label)
+                    store(block_scores, span, label, score)
 
 
 @kernel
@@ -180,25 +204,11 @@ def _score_six_spans(
 
 @kernel
 def _add_gradients(
-    active: np.ndarray,
-    gradient: np.ndarray,
-    row_offsets: np.ndarray,
-    label_counts: np.ndarray,
-    ids: np.ndarray,
-    panels: np.ndarray,
-    transposed: np.ndarray,
-    vectors: np.ndarray,
-    _projection: np.ndarray,
-    table: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    to_vectors: np.ndarray,
-    to_projection: np.ndarray,
-    to_table: np.ndarray,
-    to_labels: np.ndarray,
-    to_weights: np.ndarray,
+    active: np.ndarray, gradient: np.ndarray, constants: _Constants, inputs: _Inputs, to: _Inputs
 ) -> None:
     """For the `active` spans. It projects them again, which is quicker than to have kept them."""
+    row_offsets, label_counts, ids, panels, transposed = constants
+    vectors, _, table, labels, weights = inputs
     size, span_size = len(weights), vectors.shape[1]
     hidden, to_hidden = aligned_zeros(2 * _BLOCK_SPANS, size).reshape(2, _BLOCK_SPANS, size)
     block, to_block, zeros = aligned_zeros(3 * _BLOCK_SPANS, span_size).reshape(3, -1, span_size)
@@ -210,14 +220,14 @@ def _add_gradients(
             take_rows(block, vectors, spans)
             _project(hidden, block_ids, block[:count], panels, table)
             shares = gradient[first : first + count, :label_count]
-            _sum_active(shares, hidden, labels[row], to_hidden, to_labels[row])
-            _through_weights(hidden[:count], to_hidden, weights, to_weights)
+            _sum_active(shares, hidden, labels[row], to_hidden, to.labels[row])
+            _through_weights(hidden[:count], to_hidden, weights, to.weights)
             for column in range(ids.shape[1]):
-                add_to_rows(to_table, block_ids[:, column], to_hidden)
+                add_to_rows(to.table, block_ids[:, column], to_hidden)
             multiply(to_block, zeros, to_hidden[:count], transposed)
-            add_to_rows(to_vectors, spans, to_block)
-            add_outer_products(to_projection, to_hidden[:count], block[:count], panels)
-        _through_weights(labels[row], to_labels[row], weights, to_weights)
+            add_to_rows(to.vectors, spans, to_block)
+            add_outer_products(to.projection, to_hidden[:count], block[:count], panels)
+        _through_weights(labels[row], to.labels[row], weights, to.weights)
 
 
 @kernel

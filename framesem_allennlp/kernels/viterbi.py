@@ -3,7 +3,8 @@
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import as_array, is_compiled_for, kernel
+from framesem_allennlp.kernels.backend import as_array, is_compiled_for
+from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.partition import chart_by_end
 from framesem_allennlp.kernels.span_layout import SpanLayout
 

@@ -11,7 +11,7 @@ from allennlp.data import Vocabulary
 from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence, Span, positions
-from framesem_allennlp.kernels.backend import MASKED
+from framesem_allennlp.kernels.backend import MASKED, full_precision, masked
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.stage import TARGETS, Stage, mean_scores
@@ -79,7 +79,7 @@ class TargetStage(Stage[TargetScores]):
                 units.append(candidate.lexical_unit)
                 rows.append(row)
                 columns.append(len(units))
-        scores = self.scorer(self.encoder(sentences), candidates)
+        scores = full_precision(self.scorer(self.encoder(sentences), candidates))
         options = scores.new_full((len(choices), 1 + max(columns, default=1)), MASKED)
         options[:, _NO_TARGET] = 0
         options[rows, columns] = scores
@@ -112,7 +112,7 @@ class TargetStage(Stage[TargetScores]):
                 wrong[row, 1 + units.index(unit)] = False
             else:
                 wrong[row, 1:] = False
-        right = options.masked_fill(torch.from_numpy(wrong).to(options.device), MASKED)
+        right = masked(options, wrong)
         return (options.logsumexp(dim=-1) - right.logsumexp(dim=-1)).sum() / len(sentences)
 
     @overrides(check_signature=False)

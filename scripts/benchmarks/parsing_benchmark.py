@@ -133,7 +133,8 @@ def serve(model: str, texts: list[str], parse_rate: float) -> dict[str, float]:
     command = [PROGRAMS / "framesem", "serve", "--port", "0", "--model", model]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            port = int(re.findall(r":(\d+)/", server.stderr.readline())[0])
+            announcement = next(line for line in server.stderr if "Serving at" in line)
+            port = int(re.findall(r":(\d+)/", announcement)[0])
             start = time.perf_counter()
             right = asyncio.run(ask_all(port, texts))
             rate = len(texts) / (time.perf_counter() - start)

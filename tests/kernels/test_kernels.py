@@ -7,6 +7,7 @@ from torch.testing import assert_close
 
 from framesem_allennlp.encoders.bilstm import BiLstm
 from framesem_allennlp.encoders.target_lstm import TargetLstm
+from framesem_allennlp.kernels import segment_scorer
 from framesem_allennlp.kernels.backend import MASKED
 from framesem_allennlp.kernels.endpoint_scores import (
     SpanParts,
@@ -14,7 +15,7 @@ from framesem_allennlp.kernels.endpoint_scores import (
     plain_score_endpoints,
 )
 from framesem_allennlp.kernels.label_sums import best_over_labels, sum_over_labels
-from framesem_allennlp.kernels.linear import compiled_linear
+from framesem_allennlp.kernels.linear import RepeatedRows, compiled_linear
 from framesem_allennlp.kernels.lstm_cell import LstmWeights
 from framesem_allennlp.kernels.segment_scorer import (
     Lookup,
@@ -120,7 +121,9 @@ def test_padding_does_not_reach_the_bilstm():
 
 
 @pytest.mark.parametrize("layers", [1, 2])
-def test_rows_that_share_a_sentence_are_read_as_if_each_had_its_copy(layers):
+@pytest.mark.parametrize("kernels", ["exact", "plain"])
+def test_rows_that_share_a_sentence_are_read_as_if_each_had_its_copy(layers, kernels, monkeypatch):
+    monkeypatch.setenv("FRAMESEM_KERNELS", kernels)
     lstm, sentences, per_row = BiLstm(8, 21, layers), torch.randn(3, 9, 5), torch.randn(5, 9, 3)
     numbers = np.array([2, 0, 2, 1, 2])
     mask = torch.arange(9) < torch.tensor([9, 1, 6])[numbers, None]
@@ -130,6 +133,16 @@ def test_rows_that_share_a_sentence_are_read_as_if_each_had_its_copy(layers):
         copied = lstm(torch.cat([sentences[numbers], per_row], dim=-1), mask)
 
     assert_close(shared[mask], copied[mask])
+
+
+def test_rows_that_share_a_part_pass_their_gradient_on():
+    shapes = [(2, 5), (3, 4), (6, 9)]
+    shared, per_row, weight = inputs = [torch.randn(x, requires_grad=True) for x in shapes]
+    places = np.array([1, 0, 1])
+
+    outputs = compiled_linear(RepeatedRows(shared, places, per_row), weight)
+
+    assert_twins(outputs, torch.cat([shared[places], per_row], dim=1) @ weight.T, inputs)
 
 
 @pytest.mark.parametrize("labels", SIZES)
@@ -155,7 +168,9 @@ def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
 
 @pytest.mark.parametrize("hidden", SIZES)
 @pytest.mark.parametrize("lookups", [0, 2])
-def test_the_segment_scorer(hidden, lookups):
+def test_the_segment_scorer(hidden, lookups, monkeypatch):
+    # The plain twin's blocks then have from one span to all of them.
+    monkeypatch.setattr(segment_scorer, "_PLAIN_BLOCK_FLOATS", 1800)
     layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 19, 1])
     shapes = [
         (layout.size + 2, 40),
@@ -173,6 +188,21 @@ def test_the_segment_scorer(hidden, lookups):
 
     assert_twins(compiled, plain_score_segments(spans, *inputs[2:4], layout, counts), inputs)
     assert (compiled > -1e6).sum(dim=1).tolist() == counts[layout.rows].tolist()
+
+
+def test_the_plain_segment_scorer_neither_builds_nor_keeps_spans_by_labels_by_hidden(monkeypatch):
+    monkeypatch.setattr(segment_scorer, "_PLAIN_BLOCK_FLOATS", 20_000)
+    layout, counts = SpanLayout([20, 20], 10), np.array([30, 30])
+    shapes = [(layout.size, 8), (40, 8), (2, 30, 40), (40,)]
+    vectors, projection, *rest = [torch.randn(x, requires_grad=True) for x in shapes]
+    whole_bytes = 4 * layout.size * 30 * 40
+
+    with torch.profiler.profile(profile_memory=True) as profile:
+        plain_score_segments(SpanPart(vectors, projection), *rest, layout, counts).sum().backward()
+
+    events = sorted(profile.events(), key=lambda event: event.time_range.end)
+    in_use = np.cumsum([event.self_cpu_memory_usage for event in events])
+    assert 4 * 20_000 < in_use.max() < whole_bytes / 2
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -205,11 +235,3 @@ def test_gradients_are_right_when_most_spans_have_none():
     ]
 
     assert_twins(*twins, [*inputs, *lstm.parameters()])
-
-
-def test_a_kernel_with_nowhere_to_be_cached_still_runs(caplog):
-    from framesem_allennlp.kernels.backend import kernel
-
-    # numba finds no cache for a function with no file, just as when no folder can be written.
-    assert kernel(eval("lambda x: x + 1"))(2) == 3
-    assert "NUMBA_CACHE_DIR" in caplog.text

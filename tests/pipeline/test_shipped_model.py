@@ -196,4 +196,5 @@ def test_the_readmes_examples_print_what_it_shows(root, command):
     assert examples
     for line, shown in examples:
         result = command(*shlex.split(line))
-        assert (result.stdout.rstrip(), result.stderr) == (shown.rstrip(), "")
+        messages = re.sub(r"framesem: Compiling the kernels.*\n", "", result.stderr)
+        assert (result.stdout.rstrip(), messages) == (shown.rstrip(), "")

@@ -21,7 +21,7 @@ def serving(model):
     command = [program, "serve", "--port", "0", "--model", model, "--queue", "40"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            announcement = process.stderr.readline()
+            announcement = next((line for line in process.stderr if "Compiling" not in line), "")
             found = re.search(r"Serving at (http://127\.0\.0\.1:(\d+))/", announcement)
             assert found, announcement
             with httpx.Client(base_url=found[1], timeout=120, trust_env=False) as client:
