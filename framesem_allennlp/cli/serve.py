@@ -4,15 +4,9 @@ import argparse
 import logging
 import socket
 from contextlib import closing
-from operator import attrgetter
-from typing import TYPE_CHECKING
 
-from framesem_allennlp.annotations import Record
 from framesem_allennlp.cli.model_options import add_model_arguments, at_least_one, load_options
 from framesem_allennlp.errors import FramesemError, require_extra
-
-if TYPE_CHECKING:
-    from framesem_allennlp.pipeline.parser import Parser
 
 logger = logging.getLogger(__name__)
 
@@ -50,9 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         _listen(arguments.host, arguments.port) as listener,
         closing(WorkerPool(arguments.workers, load_options(arguments))) as pool,
     ):
-        pool.call_each(_warm_up)
-        lexicon = pool.workers[0].call(attrgetter("lexicon"))
-        server = Server(pool, lexicon, arguments.queue)
+        server = Server(pool, arguments.queue)
         host, port = listener.getsockname()[:2]
         logger.info("Serving at http://%s:%d/", f"[{host}]" if ":" in host else host, port)
         server.run([listener])
@@ -72,8 +64,3 @@ def _listen(host: str, port: int) -> socket.socket:
     # asyncio sets this only on sockets that it made. Without it, each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
-
-
-def _warm_up(parser: "Parser") -> None:
-    """The first parse loads the tokenizer and the kernels. No request should wait for that."""
-    list(parser.annotate([Record("Nora handed the ladder to Bob.")]))

@@ -1,91 +1,141 @@
-"""Lays a passage out as grids: a row of words, then a row of bars for each frame.
+"""Lays a passage out as blocks, which a browser wraps to any width as it wraps words.
 
-A long passage is broken into lines, and each line has rows only for the frames that reach it.
-A line is cut into columns wherever a bar starts or ends, so the browser aligns bars with words
-in any font, and no script is needed.
+A block is a small grid: a few words, and under them the bars of each frame that reaches them. It
+is cut into columns wherever a bar starts or ends, so bars line up with words in any font. A frame
+has the same rows in every block, so the bars of neighbouring blocks join. No script is needed.
 """
 
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, count, pairwise
 from math import ceil
+from typing import Literal
 
 from rich.cells import cell_len
 
 from framesem_allennlp.analysis.passages import Passage
 from framesem_allennlp.annotations import Argument, Frame, Span, join_adjacent
 
-LINE_WIDTH = 108
-"""In letters of the sentence's font."""
+BLOCK_WIDTH = 40
+"""In letters of the sentence's font. It is what fits a phone."""
+HUES = 8
+"""How many colours picture.css has."""
 _LABEL_SCALE = 0.8
 _LABEL_PADDING = 2
+_SCORE_WIDTH = 5
 _CUT_COST = 8
-_WORD = re.compile(r"\S{1,40}")
+_WORD = re.compile(r"\S{1,30}")
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
-    """The part of one span that falls on one line."""
+class Bar:
+    """Something that is drawn under a span of the text."""
 
-    span: Span
+    kind: Literal["unit", "band", "target", "argument"]
+    """A band is the tint that ties a frame's target to its arguments."""
     owner: int
     """The frame's place in the passage."""
-    argument: Argument | None
-    """None for a piece of the target."""
+    span: Span
+    row: int = 0
+    hue: int = 0
+    label: str = ""
+    argument: Argument | None = None
     continues_before: bool = False
     continues_after: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Box:
-    piece: Piece
-    row: int
-    columns: Span
-    covered: bool = False
-    """Whether this is a target that shares its place with one of its own arguments."""
+class Block:
+    runs: tuple[tuple[str, Bar | None], ...]
+    """Row 0: each column's text, and the target that it is part of."""
+    bars: tuple[tuple[Bar, Span], ...]
+    """The part of each bar that falls in this block, and its columns."""
 
 
-@dataclass(frozen=True, slots=True)
-class Band:
-    """The rows of one frame. It needs several only if its arguments overlap."""
-
-    owner: int
-    rows: Span
-    boxes: tuple[Box, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    runs: tuple[tuple[str, int | None], ...]
-    """Row 0: each column's text, and the frame whose target it is."""
-    units: tuple[Box, ...]
-    """Where lexical units are named, under their targets."""
-    bands: tuple[Band, ...]
-
-
-def lay_out(text: str, passage: Passage) -> Iterator[Line]:
-    pieces = [
-        Piece(span, owner, argument)
-        for owner, frame in enumerate(passage.frames)
-        for argument in (None, *frame.arguments)
-        for span in _joined(text, frame.target if argument is None else argument.spans)
-    ]
-    lines = _break_lines(text, passage, pieces)
-    starts = [start for start, _ in lines]
-    by_line: list[list[Piece]] = [[] for _ in lines]
-    for piece in pieces:
-        start, end = piece.span
+def lay_out(text: str, passage: Passage) -> Iterator[Block]:
+    bars = _coloured(list(_bars(text, passage.frames)))
+    blocks = _cut_into_blocks(text, passage, bars)
+    starts = [start for start, _ in blocks]
+    by_block: list[list[Bar]] = [[] for _ in blocks]
+    for bar in bars:
+        start, end = bar.span
         first, last = bisect_right(starts, start) - 1, bisect_left(starts, end) - 1
         for index in range(first, last + 1):
-            span = (max(start, lines[index][0]), min(end, lines[index][1]))
-            by_line[index].append(
-                Piece(span, piece.owner, piece.argument, index > first, index < last)
+            span = (max(start, blocks[index][0]), min(end, blocks[index][1]))
+            by_block[index].append(
+                replace(
+                    bar, span=span, continues_before=index > first, continues_after=index < last
+                )
             )
-    for line, own_pieces in zip(lines, by_line, strict=True):
-        yield _line(text, line, own_pieces, passage.frames)
+    for block, parts in zip(blocks, by_block, strict=True):
+        yield _block(text, block, parts)
+
+
+def _bars(text: str, frames: Sequence[Frame]) -> Iterator[Bar]:
+    """Lexical units have the first rows. Frames that do not overlap share the rows below."""
+    bars_by_frame = [_bars_of_frame(text, frame, owner) for owner, frame in enumerate(frames)]
+    units = [
+        Bar("unit", owner, _joined(text, frame.target)[0], label=frame.lexical_unit)
+        for owner, frame in enumerate(frames)
+        if frame.lexical_unit
+    ]
+    unit_rows = _stack([(unit.span, 1) for unit in units])
+    yield from (replace(unit, row=1 + row) for unit, row in zip(units, unit_rows, strict=True))
+
+    # With the widest frames on top, a line that only they reach has no empty rows.
+    widest_first = sorted(bars_by_frame, key=lambda bars: bars[0].span[0] - bars[0].span[1])
+    shapes = [(bars[0].span, 1 + max(bar.row for bar in bars)) for bars in widest_first]
+    first_row = 2 + max(unit_rows, default=-1)
+    for bars, top in zip(widest_first, _stack(shapes), strict=True):
+        yield from (replace(bar, row=first_row + top + bar.row) for bar in bars)
+
+
+def _bars_of_frame(text: str, frame: Frame, owner: int) -> list[Bar]:
+    """Its band, then its target and arguments. Rows count from the frame's own first."""
+    first, *others = _joined(text, frame.target)
+    bars = [Bar("target", owner, first, label=frame.frame or "no frame")]
+    bars += [Bar("target", owner, span) for span in others]
+    bars += [
+        Bar("argument", owner, span, label=argument.role, argument=argument)
+        for argument in frame.arguments
+        for span in _joined(text, argument.spans)
+    ]
+    rows = _stack([(bar.span, 1) for bar in bars])
+    extent = (min(bar.span[0] for bar in bars), max(bar.span[1] for bar in bars))
+    placed = [replace(bar, row=row) for bar, row in zip(bars, rows, strict=True)]
+    return [Bar("band", owner, extent), *placed]
+
+
+def _coloured(bars: Sequence[Bar]) -> list[Bar]:
+    """On a later line only its colour ties a bar to its frame, so each takes the longest unused."""
+    used_until = [0] * HUES
+    hues = {}
+    for band in sorted((bar for bar in bars if bar.kind == "band"), key=lambda bar: bar.span):
+        hue = hues[band.owner] = used_until.index(min(used_until))
+        used_until[hue] = max(used_until[hue], band.span[1])
+    return [replace(bar, hue=hues[bar.owner]) for bar in bars]
+
+
+def _stack(shapes: Sequence[tuple[Span, int]]) -> list[int]:
+    """For each span and height, the first row at which it overlaps no earlier one."""
+    left = min((start for (start, _), _ in shapes), default=0)
+    right = max((end for (_, end), _ in shapes), default=0)
+    taken: dict[int, bytearray] = defaultdict(lambda: bytearray(right - left))
+    tops = []
+    for (start, end), height in shapes:
+        place = slice(start - left, end - left)
+        top = next(
+            top
+            for top in count()
+            if not any(1 in taken[row][place] for row in range(top, top + height))
+        )
+        for row in range(top, top + height):
+            taken[row][place] = b"\x01" * (end - start)
+        tops.append(top)
+    return tops
 
 
 def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
@@ -98,39 +148,45 @@ def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
     return joined
 
 
-def _break_lines(text: str, passage: Passage, pieces: Sequence[Piece]) -> list[Span]:
-    """Lines of about equal width, counting the room that labels need under short words."""
+def _cut_into_blocks(text: str, passage: Passage, bars: Sequence[Bar]) -> list[Span]:
+    """Cuts wherever no labelled bar is in the way, and again where a block is still too wide."""
     words = [match.span() for match in _WORD.finditer(text, passage.start, passage.end)]
     if not words:
         return [(passage.start, passage.end)]
     starts = [start for start, _ in words]
+    # The room that labels need under short words.
     overhang = [0.0] * len(words)
-    for piece in pieces:
-        unit = passage.frames[piece.owner].lexical_unit or ""
-        label = piece.argument.role if piece.argument else unit
-        start, end = piece.span
-        index = max(bisect_right(starts, start) - 1, 0)
-        needed = len(label) * _LABEL_SCALE + _LABEL_PADDING
-        overhang[index] = max(overhang[index], needed - (end - start))
+    crossings = [0] * len(words)
+    for bar in bars:
+        if bar.kind == "band":
+            continue
+        start, end = bar.span
+        first = max(bisect_right(starts, start) - 1, 0)
+        letters = len(bar.label) + _SCORE_WIDTH * (bar.kind == "target")
+        needed = letters * _LABEL_SCALE + _LABEL_PADDING
+        overhang[first] = max(overhang[first], needed - (end - start))
+        for index in range(first + 1, bisect_left(starts, end)):
+            crossings[index] += 1
     widths = [
         cell_len(text[start:end]) + 1 + extra
         for (start, end), extra in zip(words, overhang, strict=True)
     ]
-    crossings = [0] * len(words)
-    for piece in pieces:
-        for index in range(bisect_right(starts, piece.span[0]), bisect_left(starts, piece.span[1])):
-            crossings[index] += 1
-    breaks = [starts[index] for index in _choose_breaks(widths, crossings)]
-    return list(pairwise([passage.start, *breaks, passage.end]))
+    free = [index for index, crossed in enumerate(crossings) if not crossed]
+    firsts = [
+        first + index
+        for first, after in pairwise([*free, len(words)])
+        for index in (0, *_choose_cuts(widths[first:after], crossings[first:after]))
+    ]
+    return list(pairwise([passage.start, *(starts[index] for index in firsts[1:]), passage.end]))
 
 
-def _choose_breaks(widths: Sequence[float], crossings: Sequence[int]) -> Iterator[int]:
-    """The words that start a new line. A break costs the bars it cuts, and its unevenness."""
+def _choose_cuts(widths: Sequence[float], crossings: Sequence[int]) -> Iterator[int]:
+    """The words that start a new block. A cut costs the bars it crosses, and its unevenness."""
     offsets = [0.0, *accumulate(widths)]
     first = 0
-    while (rest := offsets[-1] - offsets[first]) > LINE_WIDTH and first + 1 < len(widths):
-        goal = offsets[first] + rest / ceil(rest / LINE_WIDTH)
-        limit = min(bisect_right(offsets, offsets[first] + LINE_WIDTH), len(widths))
+    while (rest := offsets[-1] - offsets[first]) > BLOCK_WIDTH and first + 1 < len(widths):
+        goal = offsets[first] + rest / ceil(rest / BLOCK_WIDTH)
+        limit = min(bisect_right(offsets, offsets[first] + BLOCK_WIDTH), len(widths))
         _, first = min(
             (crossings[index] * _CUT_COST + abs(offsets[index] - goal), index)
             for index in range(first + 1, max(limit, first + 2))
@@ -138,55 +194,12 @@ def _choose_breaks(widths: Sequence[float], crossings: Sequence[int]) -> Iterato
         yield first
 
 
-def _line(text: str, line: Span, pieces: Sequence[Piece], frames: Sequence[Frame]) -> Line:
-    cuts = sorted({*line, *(edge for piece in pieces for edge in piece.span)})
+def _block(text: str, span: Span, bars: Sequence[Bar]) -> Block:
+    cuts = sorted({*span, *(edge for bar in bars for edge in bar.span)})
     column = {cut: index for index, cut in enumerate(cuts)}
-
-    def box(piece: Piece, row: int, *, covered: bool = False) -> Box:
-        return Box(piece, row, (column[piece.span[0]], column[piece.span[1]]), covered)
-
-    targets = [piece for piece in pieces if piece.argument is None]
+    targets = [bar for bar in bars if bar.kind == "target"]
     runs = tuple(
-        (text[run[0] : run[1]], next((p.owner for p in targets if _overlap(p.span, run)), None))
-        for run in pairwise(cuts)
+        (text[start:end], next((x for x in targets if x.span[0] <= start < x.span[1]), None))
+        for start, end in pairwise(cuts)
     )
-    named = [
-        piece
-        for piece in targets
-        if frames[piece.owner].lexical_unit and piece.span[0] == min(frames[piece.owner].target)[0]
-    ]
-    lanes = _lanes(named)
-    units = tuple(box(piece, 1 + lane) for piece, lane in zip(named, lanes, strict=True))
-    row = 2 + max(lanes, default=-1)
-
-    by_owner = defaultdict(list)
-    for piece in pieces:
-        by_owner[piece.owner].append(piece)
-    bands = []
-    for owner, frame_pieces in by_owner.items():
-        bars = [piece for piece in frame_pieces if piece.argument is not None]
-        lanes = _lanes(bars)
-        boxes = [box(piece, row + lane) for piece, lane in zip(bars, lanes, strict=True)]
-        boxes += [
-            box(piece, row, covered=any(_overlap(piece.span, bar.span) for bar in bars))
-            for piece in frame_pieces
-            if piece.argument is None
-        ]
-        end = row + 1 + max(lanes, default=0)
-        bands.append(Band(owner, (row, end), tuple(boxes)))
-        row = end
-    return Line(runs, units, tuple(bands))
-
-
-def _lanes(pieces: Sequence[Piece]) -> list[int]:
-    """For each piece, the first lane in which it overlaps no earlier one."""
-    lanes: list[int] = []
-    for piece in pieces:
-        earlier = zip(pieces, lanes, strict=False)
-        taken = {lane for other, lane in earlier if _overlap(piece.span, other.span)}
-        lanes.append(min(set(range(len(taken) + 1)) - taken))
-    return lanes
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]
+    return Block(runs, tuple((bar, (column[bar.span[0]], column[bar.span[1]])) for bar in bars))

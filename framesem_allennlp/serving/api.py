@@ -12,6 +12,7 @@ from fastapi.responses import StreamingResponse
 
 from framesem_allennlp.analysis.filters import FrameFilter
 from framesem_allennlp.annotations import Failure
+from framesem_allennlp.display.definitions import without_lead_ins
 from framesem_allennlp.errors import FramesemError, RecordError, WorkerError
 from framesem_allennlp.files.json_values import parse_json
 from framesem_allennlp.formats.records import record_or_failure
@@ -21,6 +22,8 @@ from framesem_allennlp.pipeline.options import ParseOptions, Result, to_line
 from framesem_allennlp.serving import schemas
 from framesem_allennlp.serving.admission import Places, read_body, unless_abandoned
 from framesem_allennlp.serving.batcher import Batcher
+
+EXAMPLE = {"id": 7, "text": "Nora handed the ladder to Bob."}
 
 _JSON = "application/json"
 # A larger body is read in a thread, so that other requests are answered meanwhile.
@@ -32,7 +35,7 @@ _BODY = {
     "content": {
         _JSON: {
             "schema": {"anyOf": [_RECORD, {"type": "array", "items": _RECORD}]},
-            "example": {"id": 7, "text": "Nora handed the ladder to Bob."},
+            "example": EXAMPLE,
         }
     },
 }
@@ -114,8 +117,15 @@ def api_routes(batcher: Batcher, lexicon: Lexicon, places: Places) -> APIRouter:
             raise HTTPException(404, str(error)) from None
         return schemas.Definition(
             name=entry.name,
-            definition=entry.definition,
-            roles=[schemas.Role.model_validate(role, from_attributes=True) for role in entry.roles],
+            definition=without_lead_ins(entry.definition),
+            roles=[
+                schemas.Role(
+                    name=role.name,
+                    core_type=role.core_type,
+                    definition=without_lead_ins(role.definition),
+                )
+                for role in entry.roles
+            ],
             lexical_units=[unit.name for unit in entry.lexical_units],
         )
 

@@ -6,6 +6,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from framesem_allennlp import __version__
+from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import FramesemError, WorkerError
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.serving.admission import Admission, Places, unavailable
@@ -15,7 +16,9 @@ from framesem_allennlp.serving.pages import page_routes
 from framesem_allennlp.serving.query import QueryNames
 
 
-def make_app(batcher: Batcher, lexicon: Lexicon, queue_size: int) -> FastAPI:
+def make_app(
+    batcher: Batcher, lexicon: Lexicon, example: Record | Failure, queue_size: int
+) -> FastAPI:
     places = Places(queue_size)
     app = FastAPI(
         title="framesem",
@@ -27,7 +30,7 @@ def make_app(batcher: Batcher, lexicon: Lexicon, queue_size: int) -> FastAPI:
         redoc_url=None,
     )
     app.include_router(api_routes(batcher, lexicon, places))
-    app.include_router(page_routes(batcher, lexicon))
+    app.include_router(page_routes(batcher, lexicon, example))
     app.add_middleware(QueryNames)
     app.add_middleware(Admission, places=places)
     for kind in (HTTPException, RequestValidationError, FramesemError):

@@ -2,10 +2,14 @@
 
 import asyncio
 import socket
+from functools import partial
+from operator import attrgetter
 
 import uvicorn
 
-from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.formats.records import record_or_failure
+from framesem_allennlp.pipeline.options import ParseOptions
+from framesem_allennlp.serving.api import EXAMPLE
 from framesem_allennlp.serving.app import make_app
 from framesem_allennlp.serving.batcher import Batcher
 from framesem_allennlp.serving.workers import WorkerPool
@@ -16,10 +20,15 @@ _SEND_SECONDS = 2
 
 
 class Server(uvicorn.Server):
-    def __init__(self, pool: WorkerPool, lexicon: Lexicon, queue_size: int) -> None:
+    def __init__(self, pool: WorkerPool, queue_size: int) -> None:
         self._pool = pool
         self._batcher = Batcher(pool.workers)
-        app = make_app(self._batcher, lexicon, queue_size)
+        # The first parse loads the tokenizer and the kernels. No request should wait for that.
+        warm_up = partial(ParseOptions().parse_batch, [record_or_failure(EXAMPLE)])
+        (example,), *_ = pool.call_each(warm_up)
+        assert not isinstance(example, str)
+        lexicon = pool.workers[0].call(attrgetter("lexicon"))
+        app = make_app(self._batcher, lexicon, example, queue_size)
         patience = FINISH_SECONDS + _SEND_SECONDS
         super().__init__(
             uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=patience)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,7 @@ from framesem_allennlp.analysis.passages import passages
 from framesem_allennlp.analysis.summary import summarize
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, positions
 from framesem_allennlp.display import html, spreadsheet, terminal
-from framesem_allennlp.display.layout import LINE_WIDTH, lay_out
+from framesem_allennlp.display.layout import BLOCK_WIDTH, HUES, lay_out
 
 GIVING = Frame(
     ((5, 11),),
@@ -67,11 +68,11 @@ def sheet(items, **options):
 def words_above(record, kind):
     """Each box of a kind, with the words that stand in its columns of the grid."""
     found = []
-    for line in lxml_html.fromstring(html.fragment(record)).find_class("fs-line"):
-        words = [cell.text for cell in line.find_class("fs-words")]
-        for box in line.find_class(kind):
+    for block in lxml_html.fromstring(html.fragment(record)).find_class("fs-block"):
+        words = [cell.text for cell in block.find_class("fs-words")]
+        for box in block.find_class(kind):
             _, start, end = map(int, re.findall(r"\d+", box.get("style")))
-            found.append((box.text, "".join(words[start - 2 : end - 2])))
+            found.append((box.text_content(), "".join(words[start - 1 : end - 1])))
     return found
 
 
@@ -81,7 +82,11 @@ def test_bars_stand_under_their_words():
 
 
 def test_a_split_target_and_one_with_no_frame_are_marked():
-    assert [words for _, words in words_above(DOCUMENT, "fs-mark")] == ["gave", "up", "left"]
+    assert words_above(DOCUMENT, "fs-frame") == [
+        ("Quitting", "gave"),
+        ("", "up"),
+        ("no frame", "left"),
+    ]
     assert words_above(DOCUMENT, "fs-unit") == [("give up.v", "gave")]
 
 
@@ -91,13 +96,13 @@ def test_a_frame_that_reaches_into_the_next_sentence_joins_the_two():
     assert [(passage.start, passage.end) for passage in found] == [(0, 3), (5, 35)]
 
 
-def test_a_long_sentence_is_broken_into_lines():
+def test_a_long_sentence_is_cut_into_blocks():
     record = Record(
         "word " * 200, frames=(Frame(((0, 4),), "F", arguments=(Argument("R", ((5, 999),)),)),)
     )
     pieces = [words for _, words in words_above(record, "fs-bar")]
     assert "".join(pieces) == record.text[5:999]
-    assert max(map(len, pieces)) <= LINE_WIDTH
+    assert max(map(len, pieces)) <= BLOCK_WIDTH
 
 
 @st.composite
@@ -116,21 +121,42 @@ def annotated(draw):
 @given(annotated())
 def test_the_layout_loses_nothing_and_no_bars_collide(record):
     (passage,) = passages(record)
-    lines = list(lay_out(record.text, passage))
-    assert "".join(run for line in lines for run, _ in line.runs).strip() == record.text.strip()
-    drawn = set()
-    for line in lines:
-        boxes = [box for band in line.bands for box in band.boxes]
-        cells = [
-            (box.row, column)
-            for box in (*boxes, *line.units)
-            if not box.covered
-            for column in range(*box.columns)
-        ]
+    blocks = list(lay_out(record.text, passage))
+    assert "".join(run for block in blocks for run, _ in block.runs).strip() == record.text.strip()
+    rows = defaultdict(set)
+    for block in blocks:
+        bars = [(bar, columns) for bar, columns in block.bars if bar.kind != "band"]
+        cells = [(bar.row, column) for bar, columns in bars for column in range(*columns)]
         assert len(cells) == len(set(cells))
-        drawn |= {(box.piece.argument, p) for box in boxes for p in range(*box.piece.span)}
+        for bar, _ in bars:
+            for position in range(*bar.span):
+                rows[bar.argument, position].add(bar.row)
+    for bar in (bar for block in blocks for bar, _ in block.bars if bar.argument):
+        # It is in the same row as the part in the block before.
+        assert not bar.continues_before or bar.row in rows[bar.argument, bar.span[0] - 1]
     arguments = [argument for frame in record.frames for argument in frame.arguments]
-    assert drawn >= {(each, p) for each in arguments for p in positions(each.spans)}
+    assert rows.keys() >= {(each, p) for each in arguments for p in positions(each.spans)}
+
+
+def test_frames_that_do_not_overlap_share_their_rows():
+    frames = tuple(Frame(((start, start + 4),), "F", "f.n") for start in range(0, 500, 5))
+    record = Record("word " * 100, frames=frames)
+    (passage,) = passages(record)
+    assert {bar.row for block in lay_out(record.text, passage) for bar, _ in block.bars} == {1, 2}
+
+
+def test_a_wide_frame_shares_its_colour_with_none_inside_it():
+    wide = Frame(((0, 4),), "F", arguments=(Argument("R", ((5, 99),)),))
+    inside = [Frame(((start, start + 4),), "F") for start in range(5, 100, 5)]
+    record = Record("word " * 20, frames=(wide, *inside))
+    (passage,) = passages(record)
+    hues = {bar.owner: bar.hue for block in lay_out(record.text, passage) for bar, _ in block.bars}
+    assert list(hues.values()).count(hues[0]) == 1 and len(set(hues.values())) == HUES
+
+
+def test_a_word_outside_the_lexicon_is_starred():
+    record = replace(NORA, frames=(replace(GIVING, outside_lexicon=True),))
+    assert words_above(record, "fs-unit") == [("hand.v *", "handed")]
 
 
 def test_users_text_stays_text_in_pages():

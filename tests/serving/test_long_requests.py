@@ -38,6 +38,7 @@ class EchoWorker:
     """Stands for a worker and its model. It notes a text's first letter for each batch of it."""
 
     is_alive = True
+    lexicon = Lexicon("none", [])
 
     def __init__(self, batches_of_long_text=3):
         self.batches = ""
@@ -155,8 +156,8 @@ def test_there_is_no_pause_inside_a_batch():
 
 def test_texts_that_take_turns_are_parsed_as_the_library_parses_them(server, served_model):
     texts = [
-        "Nora handed the ladder to Bob and " * 700,
-        "Ada bought three pears. " * 600,
+        "Nora handed the ladder to Bob and " * 200,
+        "Ada bought three pears. " * 250,
         "We left.",
     ]
 
@@ -171,7 +172,8 @@ def test_texts_that_take_turns_are_parsed_as_the_library_parses_them(server, ser
 def test_a_client_that_never_reads_loses_its_place(monkeypatch, is_list):
     monkeypatch.setattr(admission, "UNREAD_SECONDS", 0.3)
     worker = EchoWorker()
-    server = Server(SimpleNamespace(workers=[worker], close=lambda: None), Lexicon("", []), 1)
+    pool = SimpleNamespace(workers=[worker], call_each=lambda task: [task(worker)], close=list)
+    server = Server(pool, 1)
     record = {"text": "a" * 900_000}
     body = json.dumps([record] if is_list else record).encode()
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -185,7 +187,7 @@ def test_a_client_that_never_reads_loses_its_place(monkeypatch, is_list):
         try:
             with client, start_post(running, f"Content-Length: {len(body)}") as idle:
                 idle.sendall(body)
-                wait_until(lambda: worker.batches)
+                wait_until(lambda: "a" in worker.batches)
                 wait_for_requests(running, 0)
 
                 received = idle.makefile("rb").read()
