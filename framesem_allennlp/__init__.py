@@ -46,9 +46,10 @@ def load(
     from framesem_allennlp.analysis.filters import FrameFilter
     from framesem_allennlp.pipeline.models import load_model
     from framesem_allennlp.pipeline.parser import Parser
+    from framesem_allennlp.pipeline.shipped import find_model
 
     wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
-    return Parser(load_model(model, device, trust_archive=trust_archive), wanted)
+    return Parser(load_model(model, device, trust_archive=trust_archive), wanted, find_model(model))
 
 
 def __getattr__(name: str) -> Any:

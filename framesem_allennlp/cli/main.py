@@ -17,6 +17,7 @@ from framesem_allennlp.serving.garbage_collection import tune_garbage_collection
 
 # Each is a module of this package, with `add_arguments` and `run`. Its docstring is its help.
 COMMANDS = (
+    "frames",
     "parse",
     "parse-folder",
     "serve",

@@ -21,7 +21,7 @@ _FILLER_WIDTH = 60
 
 
 def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
-    screen = _Screen(stream)
+    screen = Screen(stream)
     for number, item in enumerate(items):
         if number:
             screen.blank()
@@ -42,7 +42,7 @@ def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
 
 
 def write_summary(summary: Summary, stream: TextIO) -> None:
-    screen = _Screen(stream)
+    screen = Screen(stream)
     screen.write(_text(summary.headline()))
     if not summary.frames:
         return
@@ -65,7 +65,7 @@ def write_summary(summary: Summary, stream: TextIO) -> None:
             screen.write(Text(", ").join(_fillers(fillers)), lead=lead)
 
 
-class _Screen:
+class Screen:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
         self._console = Console(
@@ -95,7 +95,7 @@ class _Screen:
         self._stream.write("\n")
 
 
-def _write_passage(screen: _Screen, text: str, passage: Passage) -> None:
+def _write_passage(screen: Screen, text: str, passage: Passage) -> None:
     colours = [_COLOURS[index % len(_COLOURS)] for index in range(len(passage.frames))]
     targets = sorted(
         (span, colour)
@@ -117,7 +117,7 @@ def _write_passage(screen: _Screen, text: str, passage: Passage) -> None:
         _write_frame(screen, text, frame, colour)
 
 
-def _write_frame(screen: _Screen, text: str, frame: Frame, colour: str) -> None:
+def _write_frame(screen: Screen, text: str, frame: Frame, colour: str) -> None:
     notes = [frame.lexical_unit, "outside the lexicon" if frame.outside_lexicon else None]
     note = ", ".join(filter(None, notes))
     screen.write(

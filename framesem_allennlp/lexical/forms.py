@@ -55,6 +55,10 @@ def fold(token: str) -> str:
     )
 
 
+def without_brackets(lemma: str) -> str:
+    return _BRACKETS.sub(" ", lemma)
+
+
 def fold_all(tokens: Iterable[str]) -> tuple[str, ...]:
     return tuple(word for token in tokens for word in fold(token).split())
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 from framesem_allennlp.analysis.filters import NO_FILTER, FrameFilter
@@ -14,6 +15,7 @@ from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.formats.records import record_or_failure
 from framesem_allennlp.pipeline.batches import BATCH_RECORDS, in_batches
 from framesem_allennlp.pipeline.cascade import KEEP_CHOICES, Keep, kept, run_cascade
+from framesem_allennlp.pipeline.lexicons import searchable
 from framesem_allennlp.pipeline.models import borrow_stages
 from framesem_allennlp.pipeline.parse import Parse
 from framesem_allennlp.stages.archived_model import ArchivedModel
@@ -31,12 +33,14 @@ _SCORE_DIGITS = 3  # Further digits are noise. Even the last can differ between 
 class Parser:
     """Fills in whatever a record lacks. Make one with `framesem_allennlp.load`."""
 
-    def __init__(self, model: ArchivedModel, wanted: FrameFilter = NO_FILTER) -> None:
+    def __init__(
+        self, model: ArchivedModel, wanted: FrameFilter = NO_FILTER, archive: Path | None = None
+    ) -> None:
         wanted.check(model.lexicon)
         self._wanted = wanted
         model.prepare_for_parsing()
         self._model = model
-        self.lexicon = model.lexicon
+        self.lexicon = searchable(model.lexicon, archive)
         self._stages: dict[str, Stage] = model.stages()
         self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
         self._has_noticed = False

@@ -1,0 +1,1 @@
+"""Looks frames up by word, by topic or by name, with no model."""
