@@ -44,6 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
     from framesem_allennlp.serving import cluster
     from framesem_allennlp.serving.folders import FolderJob
 
+    cluster.check_device(arguments.device)
     options = parse_options(arguments)
     job = FolderJob(
         arguments.folder.resolve(), arguments.output.resolve(), options, arguments.column
@@ -58,7 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
     job.output.mkdir(parents=True, exist_ok=True)
     status = unwritten = 0
     with cluster.connected(arguments.address):
-        outcomes = cluster.parse_files(job, names, loading, arguments.workers)
+        may_grow = arguments.address not in (None, "local")
+        outcomes = cluster.parse_files(job, names, loading, arguments.workers, may_grow=may_grow)
         for name, outcome in tqdm(outcomes, total=len(names), unit=" files", disable=None):
             if isinstance(outcome, str):
                 logger.error("%s", outcome)

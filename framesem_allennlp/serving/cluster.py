@@ -20,6 +20,10 @@ from framesem_allennlp.serving.folders import FolderJob
 if TYPE_CHECKING:
     from framesem_allennlp.pipeline.parser import Parser
 
+logger = logging.getLogger(__name__)
+
+# The pool grows when this share of it is busy. Ray's default of 1.75 files an actor is never met.
+_BUSY_SHARE = 0.75
 # Ray's default is to try for ever, even a file that kills every worker.
 _RETRIES = 3
 _HOME = "FRAMESEM_HOME_OUTSIDE_RAY"
@@ -46,8 +50,45 @@ def connected(address: str | None) -> Iterator[None]:
         yield
 
 
+def check_device(device: str) -> None:
+    """Ray shows each actor only the GPU that it was given, as cuda:0."""
+    if device not in ("cpu", "cuda", "cuda:0"):
+        raise FramesemError(
+            f"Ray gives each worker a GPU of its own, so --device is cpu or cuda, not {device!r}. "
+            "To choose among a machine's GPUs, set CUDA_VISIBLE_DEVICES where Ray starts."
+        )
+
+
+def pool_sizes(
+    workers: int | None, files: int, available: int, unit: str, *, may_grow: bool
+) -> dict[str, int]:
+    """The sizes of the pool of actors, when Ray has `available` CPUs or GPUs for now.
+
+    A cluster may grow, since an actor that waits for a place makes its autoscaler add a machine.
+    """
+    wanted = workers or available or 1
+    if not may_grow:
+        if wanted > available:
+            raise FramesemError(
+                f"Ray has {available} {unit}s, and each of {wanted} workers needs one."
+            )
+        return {"size": min(wanted, files)}
+    first = min(wanted, files)
+    if first > available:
+        logger.warning(
+            "The cluster has %d of the %d %ss wanted. The other workers wait until it grows.",
+            *(available, first, unit),
+        )
+    return {"min_size": 1, "initial_size": first, "max_size": min(workers or files, files)}
+
+
 def parse_files(
-    job: FolderJob, names: Sequence[str], loading: LoadOptions, workers: int | None
+    job: FolderJob,
+    names: Sequence[str],
+    loading: LoadOptions,
+    workers: int | None,
+    *,
+    may_grow: bool,
 ) -> Iterator[tuple[str, Tally | str]]:
     """Each file's name as it is finished, with its counts, or else with why it was not written."""
     import ray
@@ -55,20 +96,16 @@ def parse_files(
 
     unit = "CPU" if loading.device == "cpu" else "GPU"
     available = int(ray.cluster_resources().get(unit, 0))
-    if not 0 < (workers or available) <= available:
-        raise FramesemError(
-            f"Ray has {available} {unit}s, and each of {workers or 1} workers needs one."
-        )
+    sizes = pool_sizes(workers, len(names), available, unit, may_grow=may_grow)
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
+    context.autoscaling_config.actor_pool_util_upscaling_threshold = _BUSY_SHARE
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     files = ray.data.from_items([{"name": name} for name in names], override_num_blocks=len(names))
     results = files.map(
         _Actor,
         fn_constructor_args=(job, loading),
-        compute=ray.data.ActorPoolStrategy(
-            size=min(workers or available, len(names)), max_tasks_in_flight_per_actor=1
-        ),
+        compute=ray.data.ActorPoolStrategy(**sizes, max_tasks_in_flight_per_actor=1),
         num_cpus=1,
         num_gpus=int(unit == "GPU"),
         max_task_retries=_RETRIES,
