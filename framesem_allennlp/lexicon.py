@@ -1,7 +1,7 @@
 """The inventory of frames: their roles, the lexical units that evoke them, and their relations."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from framesem_allennlp.errors import RecordError, suggest
@@ -45,11 +45,25 @@ class LexicalUnit:
 
 
 @dataclass(frozen=True, slots=True)
+class RoleConstraints:
+    """What FrameNet says about which roles of a frame occur together."""
+
+    core_sets: tuple[tuple[str, ...], ...] = ()
+    """Sets of core roles, any one of which can stand for the others."""
+    requires: tuple[tuple[str, str], ...] = ()
+    """Pairs in which the first role needs the second, though that may be left implicit."""
+    excludes: tuple[tuple[str, str], ...] = ()
+    """Pairs in which the first role rules out the second."""
+
+
+@dataclass(frozen=True, slots=True)
 class FrameEntry:
     name: str
     roles: tuple[Role, ...]
     lexical_units: tuple[LexicalUnit, ...] = ()
     definition: str = ""
+    constraints: RoleConstraints = field(default=RoleConstraints(), compare=False)
+    """No model reads them, so an archive that lacks them still fits one that has them."""
 
 
 @dataclass(frozen=True, slots=True)

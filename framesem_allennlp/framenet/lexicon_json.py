@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
 from typing import Any, TypeVar
 
 from framesem_allennlp.errors import suggest
@@ -13,14 +14,17 @@ from framesem_allennlp.lexicon import (
     Lexicon,
     Relation,
     Role,
+    RoleConstraints,
     split_unit_name,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It added the constraints on roles.
 CORE_TYPES = ("Core", "Core-Unexpressed", "Peripheral", "Extra-Thematic")
 
 _LEXICON_KEYS = frozenset({"format_version", "name", "frames", "relations"})
-_FRAME_KEYS = frozenset({"name", "definition", "roles", "lexical_units"})
+_FRAME_KEYS = frozenset(
+    {"name", "definition", "roles", "lexical_units", "core_sets", "requires", "excludes"}
+)
 _ROLE_KEYS = frozenset({"name", "core_type", "definition"})
 _UNIT_KEYS = frozenset({"name", "lexemes"})
 _LEXEME_KEYS = frozenset({"lemma", "part_of_speech", "break_before"})
@@ -44,7 +48,9 @@ def lexicon_from_json(value: object, *, default_name: str) -> Lexicon:
     # The version comes first, since a newer format may well have keys that are unknown here.
     version = value.get("format_version", FORMAT_VERSION) if isinstance(value, dict) else 1
     if type(version) is not int or version < 1:
-        raise LexiconFormatError(f"format_version must be {FORMAT_VERSION}, not {shown(version)}.")
+        raise LexiconFormatError(
+            f"format_version must be from 1 to {FORMAT_VERSION}, not {shown(version)}."
+        )
     if version > FORMAT_VERSION:
         raise LexiconFormatError(
             f"The lexicon has format_version {version}, and this program reads only up to "
@@ -61,8 +67,10 @@ def lexicon_from_json(value: object, *, default_name: str) -> Lexicon:
 
 
 def lexicon_to_json(lexicon: Lexicon) -> dict[str, Any]:
+    """It has the lowest version that can hold it, so that older programs open what they can."""
+    is_constrained = any(each.constraints != RoleConstraints() for each in lexicon.frames.values())
     return {
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSION if is_constrained else 1,
         "name": lexicon.name,
         "frames": [
             {
@@ -70,6 +78,7 @@ def lexicon_to_json(lexicon: Lexicon) -> dict[str, Any]:
                 **({"definition": frame.definition} if frame.definition else {}),
                 "roles": [_role_to_json(role) for role in frame.roles],
                 "lexical_units": [_unit_to_json(unit) for unit in frame.lexical_units],
+                **_constraints_to_json(frame.constraints),
             }
             for frame in lexicon.frames.values()
         ],
@@ -83,6 +92,10 @@ def lexicon_to_json(lexicon: Lexicon) -> dict[str, Any]:
             for relation in lexicon.relations
         ],
     }
+
+
+def _constraints_to_json(constraints: RoleConstraints) -> dict[str, list[list[str]]]:
+    return {key: list(map(list, groups)) for key, groups in asdict(constraints).items() if groups}
 
 
 def _role_to_json(role: Role) -> object:
@@ -115,7 +128,27 @@ def _frame(value: object) -> FrameEntry:
     units = _items(fields, "lexical_units", _unit)
     _check_distinct("role", [role.name for role in roles])
     _check_distinct("lexical unit", [unit.name for unit in units])
-    return FrameEntry(name, roles, units, _string(fields, "definition", ""))
+    constraints = _constraints(fields, [role.name for role in roles])
+    return FrameEntry(name, roles, units, _string(fields, "definition", ""), constraints)
+
+
+def _constraints(fields: dict[str, Any], roles: list[str]) -> RoleConstraints:
+    def group(value: object) -> tuple[str, ...]:
+        if not isinstance(value, list) or not value:
+            raise LexiconFormatError(f"Expected a list of roles, not {shown(value)}.")
+        return tuple(_defined(_name(item, "role"), roles, "a role of this frame") for item in value)
+
+    def pair(value: object) -> tuple[str, str]:
+        names = group(value)
+        if len(names) != 2:
+            raise LexiconFormatError(f"Expected a list of two roles, not {shown(value)}.")
+        return names[0], names[1]
+
+    return RoleConstraints(
+        _items(fields, "core_sets", group),
+        _items(fields, "requires", pair),
+        _items(fields, "excludes", pair),
+    )
 
 
 def _role(value: object) -> Role:

@@ -2,14 +2,22 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.framenet.release import Release
 from framesem_allennlp.framenet.xml_files import Element, read_xml, required, whole_number
-from framesem_allennlp.lexicon import FrameEntry, Lexeme, LexicalUnit, Lexicon, Relation, Role
+from framesem_allennlp.lexicon import (
+    FrameEntry,
+    Lexeme,
+    LexicalUnit,
+    Lexicon,
+    Relation,
+    Role,
+    RoleConstraints,
+)
 
 _EXAMPLE_OR_COMMENT = re.compile(r"<ex>.*?</ex>|<!--.*?-->", re.DOTALL)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
@@ -50,7 +58,27 @@ def _frame(path: Path, release: Release, report: Report) -> FrameEntry:
         tuple(roles.values()),
         tuple(units.values()),
         _definition(root),
+        _constraints(root, roles, path, report),
     )
+
+
+def _constraints(
+    frame: Element, roles: Container[str], path: Path, report: Report
+) -> RoleConstraints:
+    def named_under(parent: Element, tag: str) -> tuple[str, ...]:
+        names = [required(child, "name", path) for child in parent.iterchildren(f"{{*}}{tag}")]
+        report.skip("constraints on an undefined role", sum(name not in roles for name in names))
+        return tuple(name for name in names if name in roles)
+
+    def pairs(tag: str) -> tuple[tuple[str, str], ...]:
+        return tuple(
+            (required(role, "name", path), other)
+            for role in frame.iterchildren("{*}FE")
+            for other in named_under(role, tag)
+        )
+
+    core_sets = (named_under(each, "memberFE") for each in frame.iterchildren("{*}FEcoreSet"))
+    return RoleConstraints(tuple(filter(None, core_sets)), pairs("requiresFE"), pairs("excludesFE"))
 
 
 def _lexemes(unit: Element, path: Path) -> tuple[Lexeme, ...]:

@@ -7,7 +7,7 @@ import pytest
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.framenet.lexicon_files import read_lexicon, write_lexicon
-from framesem_allennlp.lexicon import Lexeme, LexicalUnit, Relation, Role
+from framesem_allennlp.lexicon import Lexeme, LexicalUnit, Relation, Role, RoleConstraints
 
 ROOT = Path(__file__).parents[2]
 
@@ -36,6 +36,30 @@ def test_a_trimmed_and_renamed_release_can_still_be_stored(tmp_path):
     write_lexicon(read_lexicon(release, report), tmp_path / "stored.json")
     assert report.skipped["relations with an undefined frame"] == 1
     assert read_lexicon(tmp_path / "stored.json").name == "FrameNet 1.7"
+
+
+def test_constraints_on_roles_are_read_and_only_they_need_version_2(tmp_path):
+    release = shutil.copytree(ROOT / "fixtures/framenet", tmp_path / "mine")
+    write_lexicon(read_lexicon(release), tmp_path / "plain.json")
+    giving = release / "frame/Giving.xml"
+    pairs = '<requiresFE name="Theme"/><excludesFE name="Recipient"/><excludesFE name="Gone"/>'
+    core_set = '<FEcoreSet><memberFE name="Donor"/><memberFE name="Theme"/></FEcoreSet>'
+    xml = giving.read_text().replace("</FE>", f"{pairs}</FE>", 1)
+    giving.write_text(xml.replace("</frame>", f"{core_set}</frame>"))
+    report = Report("lexicon")
+
+    write_lexicon(read_lexicon(release, report), tmp_path / "constrained.json")
+
+    paths = [tmp_path / "plain.json", tmp_path / "constrained.json"]
+    plain, constrained = map(read_lexicon, paths)
+    assert constrained.frame("Giving").constraints == RoleConstraints(
+        core_sets=(("Donor", "Theme"),),
+        requires=(("Donor", "Theme"),),
+        excludes=(("Donor", "Recipient"),),
+    )
+    assert report.skipped["constraints on an undefined role"] == 1
+    assert [json.loads(path.read_text())["format_version"] for path in paths] == [1, 2]
+    assert plain.frames == constrained.frames, "their models can be bundled"
 
 
 def test_shorthand():
@@ -75,8 +99,14 @@ def related(**fields):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"format_version": 2, "novelty": 1}, "format_version 2.*Upgrade"),
-        ({"format_version": True}, "format_version must be 1, not true"),
+        ({"format_version": 3, "novelty": 1}, "format_version 3.*Upgrade"),
+        (
+            {"frames": [{"name": "F", "roles": ["A"], "excludes": [["A", "B"]]}]},
+            r"excludes\[0\].*not a role",
+        ),
+        ({"frames": [{"name": "F", "roles": ["A"], "requires": [["A"]]}]}, "list of two roles"),
+        ({"frames": [{"name": "F", "roles": ["A"], "core_sets": ["A"]}]}, "list of roles"),
+        ({"format_version": True}, "format_version must be from 1 to 2, not true"),
         ({"frames": []}, "at least one frame"),
         ([], "Expected an object"),
         ({"frames": {"Fika": {}}}, "frames must be a list, not an object"),
