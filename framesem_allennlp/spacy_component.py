@@ -71,6 +71,7 @@ class FramesemComponent:
         "model": "fast",
         "spans_key": "frames",
         "device": "cpu",
+        "trust_archive": False,
         "frames": None,
         "exclude_frames": None,
         "only": None,
@@ -84,6 +85,7 @@ def make_component(
     model: str,
     spans_key: str,
     device: str = "cpu",
+    trust_archive: bool = False,
     frames: str | list[str] | None = None,
     exclude_frames: str | list[str] | None = None,
     only: str | None = None,
@@ -94,6 +96,7 @@ def make_component(
     parser = framesem_allennlp.load(
         model,
         device=device,
+        trust_archive=trust_archive,
         frames=frames,
         exclude_frames=exclude_frames,
         only=only,

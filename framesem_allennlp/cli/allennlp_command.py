@@ -100,7 +100,7 @@ def _newer_format(archive: str) -> str | None:
     from framesem_allennlp.pipeline.loading import unpacked
 
     try:
-        with unpacked(Path(archive)):
+        with unpacked(Path(archive), trusted=True):
             return None
     except FramesemError as error:
         return str(error) if isinstance(error.__cause__, NewerFormatError) else None

@@ -23,6 +23,12 @@ def run(arguments: argparse.Namespace) -> int:
 
     corpus = arguments.calibrate
     paths = find_archives(arguments, [Path(corpus)] if corpus else [])
-    stages = write_bundle(paths, arguments.output, half=arguments.half, calibrate_on=corpus)
+    stages = write_bundle(
+        paths,
+        arguments.output,
+        half=arguments.half,
+        calibrate_on=corpus,
+        trusted=arguments.trust_archive,
+    )
     logger.info("Wrote %s, which finds %s.", arguments.output, ", ".join(stages))
     return 0

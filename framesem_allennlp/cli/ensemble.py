@@ -16,6 +16,8 @@ def run(arguments: argparse.Namespace) -> int:
     from framesem_allennlp.training.ensembling import write_ensemble
 
     paths = find_archives(arguments)
-    stage = write_ensemble(paths, arguments.output, half=arguments.half)
+    stage = write_ensemble(
+        paths, arguments.output, half=arguments.half, trusted=arguments.trust_archive
+    )
     logger.info("Wrote %s, in which %d models find %s.", arguments.output, len(paths), stage)
     return 0

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from framesem_allennlp.cli.model_options import add_trust_argument
 from framesem_allennlp.cli.output import check_output
 
 
@@ -13,6 +14,7 @@ def add_joining_arguments(parser: argparse.ArgumentParser, archives_help: str) -
         "-o", "--output", type=Path, required=True, metavar="OUT", help="the new .tar.gz"
     )
     parser.add_argument("--half", action="store_true", help="store the weights in 16 bits")
+    add_trust_argument(parser)
 
 
 def find_archives(arguments: argparse.Namespace, other_inputs: Sequence[Path] = ()) -> list[Path]:

@@ -8,7 +8,7 @@ import torch
 from allennlp.common import FromParams
 
 from framesem_allennlp.encoders.dropout import ByteDropout
-from framesem_allennlp.encoders.hugging_face import fingerprint, load_encoder, longest_input
+from framesem_allennlp.encoders.hugging_face import fingerprint, load_pinned_encoder, longest_input
 from framesem_allennlp.encoders.int8_encoder import SAMPLE, to_int8
 from framesem_allennlp.encoders.window_batches import encode_windows
 from framesem_allennlp.errors import ArchiveError, FramesemError
@@ -40,6 +40,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         dropout: float = 0.0,
         int8_training: bool = False,
         int8_parsing: bool = False,
+        serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()
         self._int8_training = int8_training and adapter_rank is not None and not bfloat16_training
@@ -47,7 +48,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         self._in_int8 = self._is_rounded_for_good = False
         self._name = name
         self._bfloat16_training = bfloat16_training
-        self._tokenizer, self.transformer = load_encoder(name)
+        self._tokenizer, self.transformer = load_pinned_encoder(name, serialization_dir)
         self.size: int = self.transformer.config.hidden_size
         for place, module in list(self.transformer.named_modules()):
             if type(module) is torch.nn.Dropout:

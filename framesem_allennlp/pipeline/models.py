@@ -17,7 +17,7 @@ def load_model(
 ) -> ArchivedModel:
     path = find_model(model)
     check_device(device)
-    with unpacked(path) as folder:
+    with unpacked(path, trusted=trust_archive) as folder:
         return load_unpacked(folder, path, trusted=trust_archive)[0].to(device)
 
 

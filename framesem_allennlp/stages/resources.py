@@ -22,6 +22,7 @@ from framesem_allennlp.lexical.vectors import WordVectors
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES, write_manifest
 from framesem_allennlp.stages.storing import store_once
+from framesem_allennlp.stages.trust import distrusting, untrusted_folder
 from framesem_allennlp.text.tagger import Tagger
 
 Stored = TypeVar("Stored")
@@ -53,6 +54,7 @@ class Resources(FromParams):
         english: bool = True,
     ) -> None:
         self._folder = Path(serialization_dir)
+        self._untrusted = untrusted_folder()
         self.english = english
         self.lexicon = self.stored(
             _LEXICON, lambda path: write_lexicon(read_lexicon(lexicon), path), _read_quietly
@@ -70,14 +72,15 @@ class Resources(FromParams):
                 lambda path: Tagger.train(_tagged(tagger_data, held_out or []), path),
                 Tagger.load,
             )
-        if not (self._folder / MANIFEST).exists():
+        if not (self._untrusted or (self._folder / MANIFEST).exists()):
             write_manifest(self._folder)
 
     def stored(
         self, name: str, make: Callable[[Path], None], load: Callable[[Path], Stored]
     ) -> Stored:
         """Loads one file of the archive. In a new run, `make` writes it first."""
-        return _load_once(store_once(self._folder / RESOURCES / name, make), load)
+        with distrusting(self._untrusted):
+            return _load_once(store_once(self._folder / RESOURCES / name, make), load)
 
     def target_index(self, patterns: Iterable[str]) -> TargetIndex:
         """The written forms of the lexicon's units and of the training targets."""

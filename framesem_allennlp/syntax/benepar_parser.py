@@ -16,11 +16,18 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Phrase, Phrases, Sentence
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.stages.trust import (
+    check_outside,
+    check_transformer_config,
+    check_weights,
+    refusal,
+)
 from framesem_allennlp.syntax.cache import Tokens, cached_parses
 from framesem_allennlp.syntax.interface import PhraseParser
 
 WEIGHTS = "benepar_model.bin"
 
+_CONFIGS = ("config.json", "tokenizer_config.json")
 _UNARY = "::"
 # CKY is cubic, and the encoder has a limit of its own. A longer sentence is parsed in parts.
 _MAX_WORDS, _MAX_PIECES = 200, 500
@@ -39,6 +46,19 @@ class BeneparParser(PhraseParser):
     def __init__(self, model: str, serialization_dir: Optional[str] = None) -> None:
         self._model = model
         super().__init__(f"benepar's {model}", serialization_dir)
+
+    @overrides
+    def check_source(self, archive: Path) -> None:
+        folder = _locate(self._model)
+        check_outside(folder, archive, "phrase parser")
+        config, tokenizer = (_read_config(folder / x) for x in _CONFIGS)
+        if "benepar" not in config:
+            raise refusal(f"The model's parser {self._model!r} is not a benepar model.")
+        # benepar gives transformers no way to refuse a model's own code.
+        if "auto_map" in config or "auto_map" in tokenizer:
+            raise refusal(f"The phrase parser {self._model!r} has code of its own.")
+        check_transformer_config(config, self._model)
+        check_weights(folder / WEIGHTS)
 
     @overrides
     def find_version(self) -> str:
@@ -148,6 +168,13 @@ def _locate(model: str) -> Path:
         "data. Run scripts/setup-syntax and scripts/recipes/train-phrase-parser, or give the "
         "parses in the records."
     )
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}
 
 
 @cache

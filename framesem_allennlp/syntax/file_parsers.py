@@ -1,13 +1,15 @@
 """Parses that the user made, looked up by their tokens."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Optional
 
 from overrides import overrides
 
 from framesem_allennlp.annotations import Dependencies, Phrases, Sentence
-from framesem_allennlp.errors import RecordError
+from framesem_allennlp.errors import FramesemError, RecordError
+from framesem_allennlp.stages.trust import refusal, untrusted_folder
 from framesem_allennlp.syntax.interface import DependencyParser, PhraseParser
 from framesem_allennlp.text.normalization import normalize_token
 from framesem_allennlp.trees.conllu import read_conllu
@@ -69,6 +71,17 @@ class BracketFiles(PhraseParser):
         return self.phrases([self._files.find(sentence) for sentence in sentences])
 
 
+def _read_without_quoting(read: Callable[[str], Iterable[Sentence]], path: str) -> list[Sentence]:
+    """An archive may name any file, and a reader's error would show what is in it."""
+    found = Path(path).expanduser()
+    if not (found.is_file() or found.is_dir()):
+        raise FramesemError(f"The model reads its parses from {path!r}, but there is no such file.")
+    try:
+        return list(read(path))
+    except (FramesemError, OSError, ValueError):
+        raise refusal(f"The model names {path!r}, which is not a file of parses.") from None
+
+
 class _ParsedFiles:
     """Read at first need. Of several parses of the same tokens, the first is used."""
 
@@ -76,6 +89,8 @@ class _ParsedFiles:
         self, paths: Sequence[str], read: Callable[[str], Iterable[Sentence]], record_key: str
     ) -> None:
         self._paths, self._read, self._record_key = paths, read, record_key
+        if untrusted_folder():
+            self._read = partial(_read_without_quoting, read)
 
     @cached_property
     def by_tokens(self) -> dict[tuple[str, ...], Sentence]:

@@ -13,6 +13,7 @@ from framesem_allennlp.annotations import Dependencies, Phrases, Sentence
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.stages.archive_format import RESOURCES
 from framesem_allennlp.stages.storing import store_once
+from framesem_allennlp.stages.trust import untrusted_folder
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +29,7 @@ class SyntaxParser:
 
     def __init__(self, name: str, serialization_dir: Optional[str]) -> None:
         self.name = name
+        self._untrusted = untrusted_folder()
         if serialization_dir is None:
             note = self._describe()
         else:
@@ -36,6 +38,9 @@ class SyntaxParser:
         self._trained_with = json.loads(note)
         self.labels: tuple[str, ...] = tuple(self._trained_with["labels"])
         """The labels that the parser of the training run could give, sorted."""
+
+    def check_source(self, archive: Path) -> None:
+        """Raises an error unless what the untrusted archive names is really such a parser."""
 
     def find_version(self) -> str:
         """Whatever, beside the name, decides the parses."""
@@ -47,6 +52,8 @@ class SyntaxParser:
     @cached_property
     def identity(self) -> str:
         """The name and version, checked against those of the training run."""
+        if self._untrusted:
+            self.check_source(self._untrusted)
         identity = f"{self.name} {self.find_version()}".strip()
         expected = f"{self._trained_with['name']} {self._trained_with['version']}".strip()
         if self.name != self._trained_with["name"]:

@@ -15,6 +15,7 @@ import pycrfsuite
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.text.crfsuite_file import check_model
 from framesem_allennlp.text.normalization import normalize_token
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ UNTAGGED = "X"
 _SETTINGS = {"max_iterations": 6, "feature.minfreq": 2}
 # The model is mostly tables of 4-byte numbers, and `lp=2` says so.
 _COMPRESSION = [{"id": lzma.FILTER_LZMA2, "preset": 4, "lc": 0, "lp": 2}]
+_MOST_BYTES = 2**29
 _LONGEST_WORD = 40
 _LOWER_CASE_EVERY = 12
 _MINOR_WORDS = re.compile(r"an?|and|as|at|but|by|for|from|in|into|of|on|or|the|to|with|n't")
@@ -75,7 +77,12 @@ class Tagger:
     def load(cls, path: str | Path) -> "Tagger":
         """Reads the whole file into memory, so that it may be deleted afterwards."""
         try:
-            return cls(lzma.decompress(Path(path).read_bytes()))
+            decompressor = lzma.LZMADecompressor(memlimit=_MOST_BYTES)
+            model = decompressor.decompress(Path(path).read_bytes(), _MOST_BYTES)
+            if not decompressor.eof:
+                raise ValueError(f"it is cut short, or holds over {_MOST_BYTES // 2**20} MB")
+            check_model(model)
+            return cls(model)
         except (OSError, ValueError, lzma.LZMAError) as error:
             raise ArchiveError(f"The tagger {path} is missing or damaged: {error}") from error
 

@@ -14,17 +14,22 @@ from framesem_allennlp.training.repacking import repack
 
 
 def write_bundle(
-    paths: Sequence[Path], output: Path, *, half: bool = False, calibrate_on: str | None = None
+    paths: Sequence[Path],
+    output: Path,
+    *,
+    half: bool = False,
+    calibrate_on: str | None = None,
+    trusted: bool = False,
 ) -> list[str]:
     """Returns the stages, in order. `calibrate_on` is a corpus that no stage was trained on."""
-    if len(paths) == 1 and model_type(paths[0]) == "framesem_joint":
-        repack(paths[0], output, half=half, calibrate_on=calibrate_on)
+    if len(paths) == 1 and model_type(paths[0], trusted=trusted) == "framesem_joint":
+        repack(paths[0], output, half=half, calibrate_on=calibrate_on, trusted=trusted)
         return list(STAGES)
-    with open_parts(paths) as found:
+    with open_parts(paths, trusted=trusted) as found:
         parts = _by_stage(found)
         if calibrate_on is not None:
             stages = {name: part.stage for name, part in parts.items()}
-            calibrate(stages, found[0].reader_config, calibrate_on)
+            calibrate(stages, found[0].reader_config, calibrate_on, trusted=trusted)
         config = {
             "type": "framesem_bundle",
             "stages": {name: part.config for name, part in parts.items()},

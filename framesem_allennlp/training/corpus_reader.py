@@ -39,6 +39,8 @@ class CorpusReader(DatasetReader):
     english : Whether a unit that a record does not name is found by the rules of English.
     """
 
+    training_only = ("held_out",)
+
     def __init__(
         self,
         lexicon: str,

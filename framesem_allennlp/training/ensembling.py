@@ -10,9 +10,11 @@ from framesem_allennlp.stages.archive_format import MEMBERS
 from framesem_allennlp.training.joining import Part, open_parts, write_joined
 
 
-def write_ensemble(paths: Sequence[Path], output: Path, *, half: bool = False) -> str:
+def write_ensemble(
+    paths: Sequence[Path], output: Path, *, half: bool = False, trusted: bool = False
+) -> str:
     """Returns the stage."""
-    with open_parts(paths) as parts:
+    with open_parts(paths, trusted=trusted) as parts:
         for part in parts:
             if isinstance(part.stage, Ensemble):
                 raise ArchiveError(f"{part.path} is an ensemble already. Give its members.")

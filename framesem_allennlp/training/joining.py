@@ -31,12 +31,13 @@ class Part(NamedTuple):
 
 
 @contextmanager
-def open_parts(paths: Sequence[Path]) -> Iterator[list[Part]]:
+def open_parts(paths: Sequence[Path], *, trusted: bool) -> Iterator[list[Part]]:
     """Every stage of the archives, with its files still on disk. All have the same lexicon."""
     with ExitStack() as stack:
         parts = []
         for path in paths:
-            model, config = load_unpacked(stack.enter_context(unpacked(path)), path)
+            folder = stack.enter_context(unpacked(path, trusted=trusted))
+            model, config = load_unpacked(folder, path, trusted=trusted)
             if isinstance(model, JointModel):
                 raise ArchiveError(
                     f"The stages of {path} share one encoder, so they cannot be joined with "

@@ -14,12 +14,16 @@ from framesem_allennlp.training.calibrating import calibrate
 from framesem_allennlp.training.joining import in_half
 
 
-def repack(path: Path, output: Path, *, half: bool, calibrate_on: str | None) -> None:
-    with unpacked(path) as source, TemporaryDirectory() as name:
-        model, config = load_unpacked(source, path)
+def repack(
+    path: Path, output: Path, *, half: bool, calibrate_on: str | None, trusted: bool
+) -> None:
+    with unpacked(path, trusted=trusted) as source, TemporaryDirectory() as name:
+        model, config = load_unpacked(source, path, trusted=trusted)
         if calibrate_on is not None:
             reader = config.get("validation_dataset_reader", config["dataset_reader"])
-            config["model"]["calibration"] = calibrate(model.stages(), reader, calibrate_on)
+            config["model"]["calibration"] = calibrate(
+                model.stages(), reader, calibrate_on, trusted=trusted
+            )
         folder = Path(name)
         for each in ("vocabulary", RESOURCES):
             shutil.copytree(source / each, folder / each)
