@@ -162,18 +162,20 @@ def test_an_archive_leaves_later_stages_empty(archives):
     assert (frame.lexical_unit, frame.frame, frame.arguments) == ("hand.v", None, ())
 
 
-def test_fast_lends_earlier_stages_within_the_archives_lexicon(archives, caplog):
+def test_fast_lends_earlier_stages_within_the_archives_lexicon(archives, fast, caplog):
     parser = framesem_allennlp.load(archives["arguments"])
     given = {"text": TEXT, "frames": [{"frame": "Giving", "target": [[5, 11]]}]}
+    unlisted = {"text": "He moseyed down the road.", "frames": [{"target": [[3, 10]]}]}
 
     with caplog.at_level(logging.WARNING):
         parser(given)
         assert not caplog.records
         parse = parser(f"{TEXT} The president signed a treaty.")
-        unknown = parser({"text": "He yeeted the ball.", "frames": [{"target": [[3, 9]]}]})
+        unknown = parser(unlisted)
 
     assert [(frame.frame, len(frame.arguments)) for frame in parse.frames] == [("Giving", 3)]
-    assert unknown.frames[0].frame in parser.lexicon.frames
+    # By itself `fast` chooses a frame that the archive lacks.
+    assert (fast(unlisted).frames[0].frame, unknown.frames[0].frame) == ("Self_motion", "Motion")
     assert caplog.text.count("bundled `fast` model") == 1
 
 

@@ -120,9 +120,9 @@ def test_short_and_empty_texts_keep_their_places(parser):
 
 
 def test_a_unit_outside_the_lexicon_gets_a_frame_and_a_mark(parser):
-    (frame,) = parser({"text": "He yeeted the ball.", "frames": [{"target": [[3, 9]]}]}).frames
+    (frame,) = parser({"text": "He wore a fedora.", "frames": [{"target": [[10, 16]]}]}).frames
 
-    assert frame.frame in parser.lexicon.frames and frame.lexical_unit == "yeet.v"
+    assert frame.frame in ("Clothing", "Accoutrements") and frame.lexical_unit == "fedora.n"
     assert frame.to_json()["outside_lexicon"] is True
     assert not any(frame.outside_lexicon for frame in parser("He threw the ball.").frames)
 

@@ -52,6 +52,47 @@ def test_with_no_results_every_row_says_that_it_was_not_run(script, tmp_path):
     )
 
 
+def readme_table(root, heading):
+    """Its rows as lists of cells, with the head first."""
+    section = (root / "README.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    rows = [line.split("|")[1:-1] for line in section.splitlines() if line.startswith("| ")]
+    return [[cell.strip(" *") for cell in row] for row in rows]
+
+
+@pytest.fixture
+def results(script_module, root):
+    return script_module("pages.figures").Figures(root / "results")
+
+
+@pytest.mark.parametrize("model", ["fast", "accurate"])
+def test_each_of_a_models_figures_in_the_readme_is_its_own(model, results, root):
+    head, *rows = readme_table(root, "Which model")
+
+    def figure(label):
+        if metric := re.search(r"`(\w+)`", label):
+            part = "from_raw_text" if "raw text" in label else "evaluate"
+            return results.percent(f"{model}/test", part, metric[1])
+        if label.startswith("Memory"):
+            return results.number("benchmark", model, "peak_memory_mb")
+        return results.number("benchmark", model, "sentences_a_second_scaled", digits=1)
+
+    assert rows
+    assert [row[head.index(f"`{model}`")] for row in rows] == [figure(row[0]) for row in rows]
+
+
+def test_each_of_a_systems_figures_in_the_readme_is_its_own(results, root):
+    head, *rows = readme_table(root, "The papers' systems")
+    page = (root / "docs/results.md").read_text()
+
+    assert head[1:] == ["Mean of five seeds", "Paper", "Ensemble", "Paper"]
+    for row, name in zip(rows, ["baseline", "scaffold", "dependency", "phrase"], strict=True):
+        assert name in row[0] or (name, row[0]) == ("baseline", "SegRNN")
+        for run, (ours, paper) in {"{}": row[1:3], "ensemble-of-5-gold": row[3:5]}.items():
+            figure = results.percent(f"{name}-{run}", "data/fndata-1.5@test", "arguments_f1")
+            assert figure.split()[0] == ours
+            assert re.search(rf"\*\*{figure}\*\* \| [\d./ ]+ / {paper} \|", page)
+
+
 def test_the_readmes_figures_are_those_of_the_pages(root):
     pages = "".join(
         (root / "docs" / x.name).read_text() for x in root.glob("scripts/pages/templates/*.md")
