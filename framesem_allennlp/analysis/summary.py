@@ -61,7 +61,7 @@ def summarize(
         if isinstance(item, Failure):
             errors += 1
             continue
-        texts += 1
+        texts += bool(item.text.strip())  # A blank line is no text.
         texts_with.update({frame.frame or NO_FRAME for frame in item.frames or ()})
         for frame in item.frames or ():
             name = frame.frame or NO_FRAME

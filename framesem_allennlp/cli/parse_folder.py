@@ -1,10 +1,12 @@
-"""Parse a folder of JSONL or Parquet files on Ray, on this machine or a cluster."""
+"""Parse a folder of JSONL, Parquet or documents on Ray, on this machine or a cluster."""
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from framesem_allennlp.cli import views
+from framesem_allennlp.cli.input_options import add_input_arguments, read_options
 from framesem_allennlp.cli.model_options import (
     add_keep_argument,
     add_model_arguments,
@@ -31,7 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--workers", type=at_least_one, metavar="N", help="default: one for each CPU, or each GPU"
     )
-    parser.add_argument("--column", default="text", metavar="C", help="of the text, in Parquet")
+    parser.add_argument(
+        "--documents",
+        action="store_true",
+        help="also take every other file that parse reads, and write it as NAME.jsonl",
+    )
+    add_input_arguments(parser)
     add_model_arguments(parser)
     add_keep_argument(parser)
     views.add_filter_arguments(parser)
@@ -41,16 +48,24 @@ def run(arguments: argparse.Namespace) -> int:
     require_extra("ray", "framesem parse-folder", ray="'ray[data]'", pyarrow="pyarrow")
     from tqdm import tqdm
 
+    from framesem_allennlp.formats.metadata import Metadata
     from framesem_allennlp.serving import cluster
     from framesem_allennlp.serving.folders import FolderJob
 
     cluster.check_device(arguments.device)
     options = parse_options(arguments)
+    table = arguments.metadata and arguments.metadata.resolve()
     job = FolderJob(
-        arguments.folder.resolve(), arguments.output.resolve(), options, arguments.column
+        arguments.folder.resolve(),
+        arguments.output.resolve(),
+        options,
+        read_options(arguments),
+        arguments.documents or bool(arguments.split or arguments.input_format),
     )
     loading = load_options(arguments).with_absolute_paths()
-    every = job.files()
+    every = [name for name in job.files() if job.source / name != table]
+    if arguments.metadata is not None:
+        job = replace(job, metadata=Metadata(arguments.metadata, arguments.encoding).pair(every))
     names = [name for name in every if not job.is_done(name)]
     if done := len(every) - len(names):
         logger.info("%d of %d files are in %s already.", done, len(every), arguments.output)

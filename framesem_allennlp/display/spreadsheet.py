@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
@@ -11,7 +10,8 @@ from framesem_allennlp.analysis.passages import Passage, kept_values, passages
 from framesem_allennlp.analysis.summary import Summary
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span, covered_text
 from framesem_allennlp.display.controls import harmless
-from framesem_allennlp.formats.tables import distinct_names
+from framesem_allennlp.files.spooling import spooled
+from framesem_allennlp.formats.columns import distinct_names
 
 COLUMNS = (
     "sentence_number",
@@ -55,20 +55,19 @@ def write_parses(
     `kept` names the records' own keys. If they are not known, rows wait in a temporary file until
     all are. `for_excel` adds the byte-order mark without which Excel does not read UTF-8.
     """
-    sheet = _Sheet(stream, delimiter, for_excel)
     entries = _entries(items)
     if kept is not None:
-        _write_entries(sheet, kept, entries)
+        _write_entries(_Sheet(stream, delimiter, for_excel), kept, entries)
         return
     keys: dict[str, None] = {}
-    with tempfile.TemporaryFile("w+", encoding="ascii") as waiting:
-        try:
-            for number, values, row in entries:
-                keys.update(dict.fromkeys(values))
-                waiting.write(json.dumps([number, values, row]) + "\n")
-        finally:  # An interrupted run keeps what it has parsed.
-            waiting.seek(0)
-            _write_entries(sheet, list(keys), map(json.loads, waiting))
+
+    def noted() -> Iterator[_Entry]:
+        for entry in entries:
+            keys.update(dict.fromkeys(entry[1]))
+            yield entry
+
+    with spooled(noted()) as waiting:
+        _write_entries(_Sheet(stream, delimiter, for_excel), list(keys), waiting)
 
 
 def write_summary(

@@ -22,7 +22,9 @@ _FILLER_WIDTH = 60
 
 def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
     screen = Screen(stream)
-    for number, item in enumerate(items):
+    # A blank line is no text, but an empty cell of a table is worth showing.
+    shown = (x for x in items if isinstance(x, Failure) or x.text.strip() or x.extra)
+    for number, item in enumerate(shown):
         if number:
             screen.blank()
         values = [f"{key}: {value}" for key, value in kept_values(item).items() if value]

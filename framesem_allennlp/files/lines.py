@@ -2,21 +2,29 @@
 
 import codecs
 import gzip
+import io
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from framesem_allennlp.annotations import Failure
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.files.pipes import Pipe, is_pipe
 
 MAX_LINE_BYTES = 16 * 2**20
 STANDARD_INPUT = "-"
+SAVE_AS_UTF8 = "Save the file as UTF-8, or give `parse` its --encoding, such as cp1252 or utf-16."
 
-_TOO_LONG = "The line is longer than 16 MB. Split it into several, each ended by a line feed."
+
+@dataclass(frozen=True, slots=True)
+class UndecodedLine(Failure):
+    text: str = ""
+    """With U+FFFD for each bad byte. It still shows a table where its row ends."""
 
 
 @contextmanager
@@ -24,15 +32,17 @@ def open_input(path: str | Path) -> Iterator[BinaryIO]:
     """The bytes of a file, decompressed if its name ends in `.gz`."""
     path = Path(path)
     try:
-        stream = gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb")  # noqa: SIM115
+        file = io.FileIO(path)
     except FileNotFoundError:
-        raise CorpusError(f"{path} does not exist.") from None
+        state = "is a link to a file that does not exist" if path.is_symlink() else "does not exist"
+        raise CorpusError(f"{path} {state}.") from None
     except IsADirectoryError:
         raise CorpusError(f"{path} is a folder. Name a file in it.") from None
     except OSError as error:
         raise CorpusError(f"Cannot read {path}: {error.strerror}.") from None
-    with stream:
-        yield cast(BinaryIO, stream)
+    with (Pipe if is_pipe(file) else io.BufferedReader)(file) as stream:
+        is_compressed = path.suffix.lower() == ".gz"
+        yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if is_compressed else stream
 
 
 @contextmanager
@@ -41,8 +51,14 @@ def open_file_or_pipe(spec: str) -> Iterator[tuple[BinaryIO, str]]:
     piped = spec == STANDARD_INPUT
     if piped and sys.stdin is None:
         raise CorpusError("Standard input is closed. Name a file.")
-    with nullcontext(sys.stdin.buffer) if piped else open_input(spec) as stream:
-        yield stream, "standard input" if piped else spec
+    if not piped:
+        with open_input(spec) as stream:
+            yield stream, spec
+    elif is_pipe(sys.stdin):
+        # Python aborts as it exits if a thread is still waiting on its own `sys.stdin`.
+        yield Pipe(io.FileIO(sys.stdin.fileno(), closefd=False)), "standard input"
+    else:
+        yield sys.stdin.buffer, "standard input"
 
 
 def format_suffix(path: Path) -> str:
@@ -59,13 +75,19 @@ def naming_read_errors(name: str) -> Iterator[None]:
         raise CorpusError(f"Cannot read {name}: {error}.") from None
 
 
-def read_lines(stream: BinaryIO, name: str) -> Iterator[tuple[int, str | Failure]]:
+def read_lines(
+    stream: BinaryIO, name: str, limit: int = MAX_LINE_BYTES
+) -> Iterator[tuple[int, str | Failure]]:
     """Each line's number, from 1, and its text without the line end.
 
     A line that is too long or is not UTF-8 gives a `Failure`, and the next line is read as usual.
     """
-    for number, line in enumerate(_byte_lines(stream, name), start=1):
-        yield number, Failure(_TOO_LONG, number) if line is None else _decoded(line, number)
+    too_long = (
+        f"The line is longer than {limit >> 20} MB. "
+        "Split it into several, each ended by a line feed."
+    )
+    for number, line in enumerate(_byte_lines(stream, name, limit), start=1):
+        yield number, Failure(too_long, number) if line is None else _decoded(line, number)
 
 
 def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
@@ -84,17 +106,20 @@ def sound_lines(lines: Iterable[tuple[int, str | Failure]], name: str) -> Iterat
 def read_text(path: Path) -> str:
     """The whole of a small file, such as a lexicon."""
     with open_input(path) as stream, naming_read_errors(str(path)):
-        content = stream.read()
+        return decoded_text(stream.read(), str(path))
+
+
+def decoded_text(content: bytes, name: str) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise CorpusError(f"{path}, line {line}: {_not_utf8(error)}") from None
+        raise CorpusError(f"{name}, line {line}: {_not_utf8(error)}") from None
 
 
-def _byte_lines(stream: BinaryIO, name: str) -> Iterator[bytes | None]:
+def _byte_lines(stream: BinaryIO, name: str, limit: int) -> Iterator[bytes | None]:
     """None stands for a line past the limit, which is read in pieces and dropped."""
-    room = MAX_LINE_BYTES + len(b"\r\n")
+    room = limit + len(b"\r\n")
     with naming_read_errors(name):
         for index in count():
             raw = stream.readline(room)
@@ -102,9 +127,9 @@ def _byte_lines(stream: BinaryIO, name: str) -> Iterator[bytes | None]:
                 return
             # Most later lines of UTF-16 are valid UTF-8, so they would not fail by themselves.
             if index == 0 and raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                raise CorpusError(f"{name} is UTF-16 or UTF-32 text. Save it as UTF-8.")
+                raise CorpusError(f"{name} is UTF-16 or UTF-32 text. {SAVE_AS_UTF8}")
             line = raw.removesuffix(b"\n").rstrip(b"\r")
-            if len(line) > MAX_LINE_BYTES or (len(raw) == room and not raw.endswith(b"\n")):
+            if len(line) > limit or (len(raw) == room and not raw.endswith(b"\n")):
                 while raw and not raw.endswith(b"\n"):
                     raw = stream.readline(2**16)
                 yield None
@@ -121,8 +146,8 @@ def _decoded(line: bytes, number: int) -> str | Failure:
     try:
         return line.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        return Failure(_not_utf8(error), number)
+        return UndecodedLine(_not_utf8(error), number, text=line.decode(errors="replace"))
 
 
 def _not_utf8(error: UnicodeDecodeError) -> str:
-    return f"The byte {error.object[error.start]:#04x} is not UTF-8. Save the file as UTF-8."
+    return f"The byte {error.object[error.start]:#04x} is not UTF-8. {SAVE_AS_UTF8}"

@@ -1,19 +1,32 @@
 """What a file format is, and what its reader and writers are given."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, BinaryIO, Literal, TextIO
 
 from framesem_allennlp.annotations import Failure, Record
-from framesem_allennlp.files.lines import format_suffix, read_lines, sound_lines
+from framesem_allennlp.errors import CorpusError, FramesemError, require_extra
+from framesem_allennlp.files.lines import (
+    MAX_LINE_BYTES,
+    decoded_text,
+    format_suffix,
+    naming_read_errors,
+    read_lines,
+    sound_lines,
+)
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.formats.losses import Losses
 
 Content = Literal["prose", "table", "records", "corpus"]
 """What a format's files hold. A table has a column of text, and a corpus is read strictly."""
+Split = Literal["lines", "paragraphs", "files"]
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_PROSE_BYTES = 32 * 2**20
+"""These two limit only the files that are read whole."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +34,13 @@ class ReadOptions:
     format: str | None = None
     """The format's name, where the file's suffix should not decide."""
     column: str | None = None
+    split: Split | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
 class Input:
-    """An open file or pipe, already decompressed."""
+    """An open file or pipe, already decompressed. Unless its format is binary, it is UTF-8."""
 
     stream: BinaryIO
     name: str
@@ -33,11 +48,43 @@ class Input:
     options: ReadOptions
     report: Report
 
-    def lines(self) -> Iterator[tuple[int, str | Failure]]:
-        return read_lines(self.stream, self.name)
+    def lines(self, limit: int = MAX_LINE_BYTES) -> Iterator[tuple[int, str | Failure]]:
+        return read_lines(self.stream, self.name, limit)
 
     def sound_lines(self) -> Iterator[tuple[int, str]]:
         return sound_lines(self.lines(), self.name)
+
+    def content(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        pieces, size = [], 0
+        with naming_read_errors(self.name):
+            while size <= limit and (piece := self.stream.read(2**20)):
+                pieces.append(piece)
+                size += len(piece)
+        if size > limit:
+            raise CorpusError(
+                f"{self.name} holds more than {limit >> 20} MB, the limit for such a file that is "
+                "read whole. Split it, or read plain text with --split paragraphs."
+            )
+        return b"".join(pieces)
+
+    def text(self) -> str:
+        """The whole file, with line feeds for its line ends."""
+        text = decoded_text(self.content(MAX_PROSE_BYTES), self.name)
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @contextmanager
+    def reading_as(self, kind: str) -> Iterator[None]:
+        """For the calls to a format's library, which raises whatever a damaged file leads it to."""
+        try:
+            yield
+        except FramesemError:
+            raise
+        except Exception as error:
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise CorpusError(
+                f"Cannot read {self.name} as {kind}: {cause}. It may be damaged, be locked by a "
+                "password, or have the wrong suffix."
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -58,7 +105,7 @@ class Output:
 
 
 Reader = Callable[[Input], Iterable[Record | Failure]]
-"""That of a table gives an object whose `columns` are the keys of its other columns."""
+"""What it gives may have `columns`: the keys that a table's records will have."""
 Writer = Callable[[Any, Output], None]
 
 
@@ -72,6 +119,12 @@ class Format:
     """By what is written: "records", a "corpus" for another tool, or a "summary"."""
     companions: Callable[[Path], list[Path]] = lambda _: []
     """The other files that the reader opens."""
+    binary: bool = False
+    needs: Mapping[str, str] = field(default_factory=dict)
+    """The reader's modules from the `documents` extra, each with the name that pip knows."""
+
+    def check_installed(self) -> None:
+        require_extra("documents", f"Reading {self.name}", **self.needs)
 
 
 class Formats:

@@ -9,14 +9,15 @@ from framesem_allennlp.annotations import (
     Failure,
     Record,
 )
+from framesem_allennlp.files.json_lines import json_lines
 from framesem_allennlp.files.json_values import (
     parse_json,
 )
-from framesem_allennlp.files.lines import read_lines
 from framesem_allennlp.formats.interface import Input, Output
 from framesem_allennlp.formats.records import (
     record_or_failure,
 )
+from framesem_allennlp.formats.semafor_json import is_semafor_json, record_from_semafor
 
 # JSON allows these raw, but terminals obey them, some reorder a line, `str.splitlines` breaks on
 # some, and UTF-8 cannot hold half of a surrogate pair.
@@ -28,11 +29,11 @@ def read_jsonl(given: Input) -> Iterator[Record | Failure]:
 
 
 def read_records(stream: BinaryIO, name: str) -> Iterator[Record | Failure]:
-    """One item for each line that is not blank."""
-    for number, line in read_lines(stream, name):
+    """One item for each line that is not blank, or for each member of an array."""
+    for number, line in json_lines(stream, name):
         if isinstance(line, Failure):
             yield line
-        elif line.strip():
+        else:
             yield record_from_line(line, number)
 
 
@@ -47,6 +48,8 @@ def record_from_line(line: str, number: int) -> Record | Failure:
         )
     except ValueError as error:
         return Failure(str(error), number)
+    if is_semafor_json(value):
+        return record_from_semafor(value, number)
     return record_or_failure(value, number)
 
 

@@ -1,5 +1,6 @@
 """Parquet files: a column of text in, and the same columns with the parses out."""
 
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -10,9 +11,9 @@ import pyarrow.parquet as pq
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.formats.columns import find_header
 from framesem_allennlp.formats.interface import Input
 from framesem_allennlp.formats.records import record_or_failure
-from framesem_allennlp.formats.tables import column_keys, find_text_column
 
 Annotate = Callable[[Iterable[Record | Failure]], Iterable[Record | Failure]]
 
@@ -41,19 +42,22 @@ class ParquetTable:
 
     def __init__(self, given: Input) -> None:
         self._name = given.name
-        self._file = _open(given.stream, given.name)
-        names = self._file.schema_arrow.names
-        self._text_index = find_text_column(names, given.options.column, given.name)
-        self._keys = column_keys(names, self._text_index, given.name)
-        self.columns = list(self._keys.values())
+        # The index is at the end of the file, which a pipe or a compressed file cannot jump to.
+        is_plain = isinstance(given.stream, io.BufferedReader) and given.stream.seekable()
+        self._file = _open(given.stream if is_plain else io.BytesIO(given.content()), given.name)
+        _, self._header = find_header(
+            [self._file.schema_arrow.names], given.options.column, given.name
+        )
+        self.columns = list(self._header.keys.values())
 
     def __iter__(self) -> Iterator[Record | Failure]:
         batches = _batches(self._file, self._name)
         rows = (cells for batch in batches for cells in zip(*batch.columns, strict=True))
         for number, cells in enumerate(rows, start=1):
             try:
-                extra = {key: _as_json(cells[index]) for index, key in self._keys.items()}
-                yield record_or_failure({**extra, "text": cells[self._text_index].as_py()}, number)
+                extra = {key: _as_json(cells[index]) for index, key in self._header.keys.items()}
+                text = cells[self._header.text_index].as_py()
+                yield record_or_failure({**extra, "text": text}, number)
             except (ValueError, OverflowError) as error:
                 yield Failure(f"A value of this row cannot be read: {error}.", number)
 

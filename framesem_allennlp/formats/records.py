@@ -1,6 +1,7 @@
 """A record from its JSON value, with every check that needs no tokenizer and no lexicon."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from framesem_allennlp.annotations import (
@@ -88,6 +89,17 @@ def record_from_json(value: object, line: int | None = None) -> Record:
     return Record(
         text, sentences, tokens, token_spans, frames, pos_tags, extra, line, dependencies, phrases
     )
+
+
+def with_keys(item: Record | Failure, keys: Mapping[str, Any]) -> Record | Failure:
+    """A different value that the record has under one of these keys is kept as `input_NAME`."""
+    extra = dict(keys)
+    for key, value in item.extra.items():
+        free = key
+        while extra.get(free, value) != value or (free != key and free in item.extra):
+            free = f"input_{free}"
+        extra[free] = value
+    return replace(item, extra=extra)
 
 
 def _is_failure(fields: Mapping[str, Any]) -> bool:

@@ -1,13 +1,12 @@
-"""SEMAFOR's frame-elements files, with their file of tokenised sentences, and its JSON."""
+"""SEMAFOR's frame-elements files, with their file of tokenised sentences."""
 
-import json
 import logging
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from framesem_allennlp.annotations import (
     Failure,
@@ -22,23 +21,22 @@ from framesem_allennlp.errors import CorpusError, FramesemError, RecordError
 from framesem_allennlp.files.lines import format_suffix, numbered_lines
 from framesem_allennlp.formats.interface import Input, Output
 from framesem_allennlp.formats.losses import Losses
+from framesem_allennlp.formats.semafor_json import write_semafor_json
 from framesem_allennlp.formats.words import (
     arguments_of,
     fault,
+    is_same_word,
+    named_sentences,
     record_of,
-    sentences_of,
     whole_number,
     without_bytes_literals,
 )
-from framesem_allennlp.text.normalization import normalize_token
 
 logger = logging.getLogger(__name__)
 
-_NAME_ENDING = re.compile(r"(?i)(?:(?:\.frame)?\.elements|\.fe)?(?:\.gz)?$")
+_NAME_ENDING = re.compile(r"(?i)(?:(?:\.frame)?\.elements|\.fes?)?(?:\.gz)?$")
 _WORD = re.compile(r"[^ \t]+")
 _NO_UNIT = "_"
-_UNKNOWN_WORD = "UNK"
-"""What open-sesame writes for a word outside its vocabulary."""
 
 
 class _Row(NamedTuple):
@@ -126,7 +124,9 @@ def write_semafor(items: Iterable[Record | Failure], output: Output) -> None:
 def _write_frame_elements(
     items: Iterable[Record | Failure], output: TextIO, losses: Losses, *, sentences: TextIO | None
 ) -> None:
-    for number, sentence in enumerate(_named(items, losses, held=("lexical_unit", "score"))):
+    for number, sentence in enumerate(
+        named_sentences(items, losses, held=("lexical_unit", "score"))
+    ):
         if sentences is not None:
             sentences.write(" ".join(sentence.tokens) + "\n")
         for frame in sentence.frames or ():
@@ -148,49 +148,6 @@ def _write_frame_elements(
                 *pieces,
             )
             output.write("\t".join(map(str, fields)) + "\n")
-
-
-def write_semafor_json(items: Iterable[Record | Failure], output: Output) -> None:
-    for sentence in _named(items, output.losses, held=("score",)):
-        words = sentence.tokens
-        frames = [
-            {
-                "target": _named_spans(frame.frame, frame.target, words),
-                "annotationSets": [
-                    {
-                        "rank": 0,
-                        "score": float(frame.score or 0),
-                        "frameElements": [
-                            _named_spans(argument.role, argument.spans, words)
-                            for argument in frame.arguments
-                        ],
-                    }
-                ],
-            }
-            for frame in sentence.frames or ()
-        ]
-        output.stream.write(
-            json.dumps({"frames": frames, "tokens": words}, separators=(",", ":")) + "\n"
-        )
-
-
-def _named(
-    items: Iterable[Record | Failure], losses: Losses, *, held: Sequence[str]
-) -> Iterator[Sentence]:
-    for sentence in sentences_of(items, losses, held=held):
-        frames = tuple(frame for frame in sentence.frames or () if frame.frame is not None)
-        losses.add("Targets with no frame, left out", len(sentence.frames or ()) - len(frames))
-        losses.written.update(sentences=1, targets=len(frames))
-        yield replace(sentence, frames=frames)
-
-
-def _named_spans(name: str | None, spans: Iterable[Span], words: Sequence[str]) -> dict[str, Any]:
-    return {
-        "name": name,
-        "spans": [
-            {"start": start, "end": end, "text": " ".join(words[start:end])} for start, end in spans
-        ],
-    }
 
 
 def _sentences(path: Path) -> Iterator[tuple[str, ...]]:
@@ -286,21 +243,15 @@ def _placed(row: _Row, words: Sequence[str]) -> Frame:
         # open-sesame lists all of a target's words, but only its first and last token.
         between = iter(range(indices[0] + 1, indices[1]))
         for word in row.words[1:-1]:
-            found = next((index for index in between if _is_same(word, words[index])), None)
+            found = next((index for index in between if is_same_word(word, words[index])), None)
             indices[-1:-1] = [] if found is None else [found]
     found_words = [words[index] for index in indices]
-    if len(indices) != len(row.words) or not all(map(_is_same, row.words, found_words)):
+    if len(indices) != len(row.words) or not all(map(is_same_word, row.words, found_words)):
         raise RecordError(
             f"The target is {' '.join(row.words)[:80]!r}, but the sentence has "
             f"{' '.join(found_words)[:80]!r} there. Do the two files belong together?"
         )
     return replace(row.frame, target=join_adjacent((index, index + 1) for index in indices))
-
-
-def _is_same(written: str, word: str) -> bool:
-    if written in (word, _UNKNOWN_WORD):
-        return True
-    return normalize_token(written).casefold() == normalize_token(word).casefold()
 
 
 def _best_ranked(ranked: Sequence[tuple[int, Frame]]) -> tuple[Frame, ...]:

@@ -20,6 +20,7 @@ from framesem_allennlp.errors import CorpusError, RecordError
 from framesem_allennlp.formats.losses import Losses
 from framesem_allennlp.text.alignment import segment, to_sentences
 from framesem_allennlp.text.layout import Layout
+from framesem_allennlp.text.normalization import normalize_token
 
 _NUMBER = re.compile(r"[0-9]{1,12}")
 _BYTES_LITERAL = re.compile(r"""b(['"])(?:(?!\1)[ -\[\]-~]|\\['\\]|\\x[0-9a-f]{2})+\1""")
@@ -40,6 +41,13 @@ def without_bytes_literals(words: Sequence[str]) -> tuple[str, ...]:
     if all(_BYTES_LITERAL.fullmatch(word) for word in words):
         return tuple(ast.literal_eval(word).decode(errors="replace") for word in words)
     return tuple(words)
+
+
+def is_same_word(written: str, word: str) -> bool:
+    """open-sesame writes words in lower case, and `UNK` or `unk` for one that it does not know."""
+    if written in (word, "UNK", "unk"):
+        return True
+    return normalize_token(written).casefold() == normalize_token(word).casefold()
 
 
 def arguments_of(pieces: Iterable[tuple[str, Span]]) -> tuple[Argument, ...]:
@@ -110,6 +118,17 @@ def sentences_of(
         left = sum(len(frame.target) for sentence in sentences for frame in sentence.frames or ())
         losses.add("Pieces of a target that were joined to their neighbour", pieces - left)
         yield from sentences or [Sentence((), ())]
+
+
+def named_sentences(
+    items: Iterable[Record | Failure], losses: Losses, *, held: Sequence[str]
+) -> Iterator[Sentence]:
+    """Like `sentences_of`, for a format in which every target needs its frame."""
+    for sentence in sentences_of(items, losses, held=held):
+        frames = tuple(frame for frame in sentence.frames or () if frame.frame is not None)
+        losses.add("Targets with no frame, left out", len(sentence.frames or ()) - len(frames))
+        losses.written.update(sentences=1, targets=len(frames))
+        yield replace(sentence, frames=frames)
 
 
 def _split(record: Record, losses: Losses) -> Iterator[Sentence]:

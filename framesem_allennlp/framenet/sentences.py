@@ -55,9 +55,9 @@ class TokenizedText:
 
     def __init__(self, sentence: Element, path: Path) -> None:
         self.text = text_of(sentence)
-        layers = (one for one in sentence.iter("{*}layer") if one.get("name") in ("PENN", "BNC"))
+        layers = (one for one in sentence.iter("{*}layer") if _name(one) in ("PENN", "BNC"))
         layer = next(layers, None)
-        self._is_penn = layer is not None and layer.get("name") == "PENN"
+        self._is_penn = layer is not None and _name(layer) == "PENN"
         self.layer: dict[Span, Element] = (
             {} if layer is None else {_span(label, path): label for label in layer}
         )
@@ -121,8 +121,8 @@ def labels_of(annotation_set: Element, path: Path, report: Report) -> LabelledSp
     """The target's pieces, and the roles of rank 1 that are in the text."""
     labels = LabelledSpans([], [])
     for layer in annotation_set:
-        name = layer.get("name")
-        if name == "Target":
+        name = _name(layer)
+        if name == "TARGET":
             labels.target.extend(_span(label, path) for label in layer)
         elif name == "FE" and layer.get("rank", "1") != "1":
             report.skip("role labels of rank 2 or more", len(layer))
@@ -133,6 +133,11 @@ def labels_of(annotation_set: Element, path: Path, report: Report) -> LabelledSp
                 else:
                     labels.roles.append((required(label, "name", path), _span(label, path)))
     return labels
+
+
+def _name(layer: Element) -> str:
+    """Some tools write the layers' names in lower case."""
+    return layer.get("name", "").upper()
 
 
 def _span(label: Element, path: Path) -> Span:

@@ -29,17 +29,20 @@ class Tally:
             self.add(item)
             yield item
 
-    def report(self, name: str) -> int:
+    def report(self, name: str, *, several_files: bool = False) -> int:
         """Says what went wrong, and gives the exit status."""
         if not self.total:
             logger.warning("%s holds no text to parse.", name)
         if self.first is None:
             return 0
+        unit = "record" if several_files else "line"
+        name = self.first.extra["file"] if several_files else name
+        place = f" is line {self.first.line} of {name}"
         logger.error(
             "%s of %s failed; the output has an error record in place of each. The first%s: %s",
             f"{self.failed:,}",
-            "1 line" if self.total == 1 else f"{self.total:,} lines",
-            "" if self.first.line is None else f" is line {self.first.line} of {name}",
+            f"{self.total:,} {unit}{'s' * (self.total > 1)}",
+            "" if self.first.line is None else place,
             self.first.error,
         )
         return 1

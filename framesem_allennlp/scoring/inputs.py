@@ -9,6 +9,7 @@ from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.files.lines import open_file_or_pipe
 from framesem_allennlp.formats.corpus import read_corpus, split_spec
 from framesem_allennlp.formats.jsonl import read_records
+from framesem_allennlp.formats.sources import is_corpus
 from framesem_allennlp.framenet.lexicon_files import read_lexicon
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.scoring.names import NameCheck
@@ -42,6 +43,9 @@ class Inputs:
         with ExitStack() as stack:
             predictions = []
             for path in self._predictions:
+                if is_corpus(path):
+                    predictions.append(Source(path, read_corpus(path), names()))
+                    continue
                 stream, name = stack.enter_context(open_file_or_pipe(path))
                 predictions.append(Source(name, read_records(stream, name), names()))
             yield from pair_sentences(

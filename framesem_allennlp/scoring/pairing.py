@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 from unicodedata import normalize
 
-from framesem_allennlp.annotations import Failure, Frame, Record
+from framesem_allennlp.annotations import Failure, Frame, Record, Span
 from framesem_allennlp.errors import CorpusError
+from framesem_allennlp.formats.words import is_same_word
 from framesem_allennlp.scoring.names import NameCheck
 
 _CONTEXT = 30
@@ -45,6 +47,7 @@ def pair_sentences(gold: Source, predictions: Sequence[Source]) -> Iterator[Pair
                 raise _ended_early(source, gold, record, number)
             prediction = _annotated(source, item, number)
             place = _place(source, prediction, number)
+            prediction = _in_golds_spelling(prediction, record)
             _check_text(record, gold_place, prediction, place)
             source.names.check(prediction, place)
             predicted.append(_by_sentence(prediction, starts))
@@ -77,6 +80,33 @@ def _annotated(source: Source, item: Record | Failure, number: int) -> Record:
             'and not its output? A text with no frame needs "frames": [].'
         )
     return item
+
+
+def _in_golds_spelling(predicted: Record, gold: Record) -> Record:
+    """Moves the spans by token position, if a system has only changed how words are written."""
+    if predicted.text == gold.text or not predicted.token_spans or not gold.token_spans:
+        return predicted
+    written, words = predicted.tokens or (), gold.tokens or ()
+    if len(written) != len(words) or not all(map(is_same_word, written, words)):
+        return predicted
+    pairs = list(zip(predicted.token_spans, gold.token_spans, strict=True))
+    starts, ends = ({old[side]: new[side] for old, new in pairs} for side in (0, 1))
+
+    def moved(spans: Iterable[Span]) -> tuple[Span, ...]:
+        return tuple((starts[start], ends[end]) for start, end in spans)
+
+    try:
+        frames = tuple(
+            replace(
+                frame,
+                target=moved(frame.target),
+                arguments=tuple(replace(x, spans=moved(x.spans)) for x in frame.arguments),
+            )
+            for frame in predicted.frames or ()
+        )
+    except KeyError:  # A span inside a token has no position.
+        return predicted
+    return replace(gold, frames=frames, line=predicted.line)
 
 
 def _check_text(gold: Record, gold_place: str, predicted: Record, place: str) -> None:

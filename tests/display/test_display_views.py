@@ -177,7 +177,7 @@ def test_the_page_shows_errors_and_counts():
     page = written(html.write_page, [NORA, FAILURE, Record("")], title="Frames")
     text = lxml_html.fromstring(page).text_content()
     assert "Error on line 3 The line is not JSON." in text
-    assert "2 texts, 1 frame, 1 error." in text
+    assert "1 text, 1 frame, 1 error." in text
 
 
 def test_a_fragment_styles_only_itself():

@@ -170,10 +170,8 @@ def test_only_line_feeds_split_a_file_that_has_them():
 
 def test_other_encodings_are_named():
     failure, good = lines(b"Zo\xeb\nZo\xc3\xab")
-    assert (failure, good) == (
-        Failure("The byte 0xeb is not UTF-8. Save the file as UTF-8.", 1),
-        "Zoë",
-    )
+    assert (failure.line, good) == (1, "Zoë")
+    assert failure.error.startswith("The byte 0xeb is not UTF-8") and "--encoding" in failure.error
     assert "NUL" in lines("a".encode("utf-16-le"))[0].error
     with pytest.raises(CorpusError, match=r"in\.txt is UTF-16"):
         lines("a\nb".encode("utf-16"))
