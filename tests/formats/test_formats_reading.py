@@ -1,7 +1,10 @@
 import gzip
+import json
+from dataclasses import replace
 
 import pytest
 
+from framesem_allennlp.cli.main import main
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.formats.corpus import read_corpus
@@ -171,3 +174,47 @@ def test_parse_reads_both_formats_as_corpora(tmp_path):
         with open_source(str(path)) as source:
             assert summary(list(source.items)[-1]) == [STOPPED]
     assert source.paths == [path, tmp_path / "a.tokenized"]
+
+
+def test_open_sesames_fes_file_is_read(tmp_path):
+    path = elements(tmp_path, ROW.replace("gave", "unk")).rename(tmp_path / "a.fes")
+    assert summary(list(read_corpus(path))[-1]) == [STOPPED]
+
+
+def test_semafors_json_is_read_back(tmp_path):
+    path = tmp_path / "a.json"
+    assert main(["convert", str(conll(tmp_path, STOP)), "--to", "semafor", "-o", str(path)]) == 0
+    ((before,),), ((after,),) = (
+        [record.frames for record in read_corpus(each)] for each in (conll(tmp_path, STOP), path)
+    )
+    assert after == replace(before, lexical_unit=None)
+    path.write_text(path.read_text().replace('"end":2', '"end":99'))
+    with pytest.raises(CorpusError, match=r"line 1: .*SEMAFOR's JSON.* to 99"):
+        read_corpus(path)
+
+
+def test_layers_may_be_named_in_lower_case(tmp_path):
+    (tmp_path / "a.xml").write_text(
+        '<fullTextAnnotation><sentence ID="1"><text>We left</text>'
+        '<annotationSet ID="2" luName="leave.v" frameName="Departing">'
+        '<layer name="target"><label start="3" end="6"/></layer>'
+        '<layer name="fe"><label start="0" end="1" name="Theme"/></layer>'
+        "</annotationSet></sentence></fullTextAnnotation>"
+    )
+    ((frame,),) = (record.frames for record in read_corpus(tmp_path / "a.xml"))
+    assert (frame.text, frame.arguments[0].text) == ("left", "We")
+
+
+@pytest.mark.parametrize(("word", "status"), [("nora", 0), ("UNK", 0), ("Ada", 2)])
+def test_open_sesames_predictions_are_scored_by_token(tmp_path, capsys, word, status):
+    lexicon = tmp_path / "lexicon.json"
+    lexicon.write_text('{"frames": [{"name": "Departing", "roles": [{"name": "Theme"}]}]}')
+    for name, subject in (("gold", "Nora"), ("predicted", word)):
+        rows = [f"{subject} NNP _ _ S-Theme", "left VBD leave.v Departing O"]
+        (tmp_path / f"{name}.conll").write_text(block(rows))
+    files = [str(tmp_path / f"{name}.conll") for name in ("gold", "predicted")]
+
+    assert main(["score", *files, "--framenet", str(lexicon), "--json"]) == status
+
+    output, messages = capsys.readouterr()
+    assert "texts differ" in messages if status else json.loads(output)["arguments_f1"] == 1

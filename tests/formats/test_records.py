@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from framesem_allennlp.annotations import Argument, Failure, Record
+from framesem_allennlp.annotations import Argument, Record
 from framesem_allennlp.errors import CorpusError, RecordError
 from framesem_allennlp.files.lines import MAX_LINE_BYTES, open_input, read_lines
 from framesem_allennlp.formats.jsonl import read_records, record_from_line, record_to_line

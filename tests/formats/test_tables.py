@@ -176,3 +176,28 @@ def test_what_the_csv_module_writes_is_read_back(rows, delimiter):
         [("id", "text", "note"), *((n, *row) for n, row in enumerate(rows))]
     )
     assert [(record.text, record.extra["note"]) for record in read(written.getvalue())] == rows
+
+
+@pytest.mark.parametrize("cell", ["Zoë\nleft,\nearly", "We\nsaw, Zoë\nleave", "We\nsaw\nZoë"])
+def test_a_bad_byte_in_a_cell_of_several_lines_costs_one_row(cell):
+    failure, record = read(f'id,text\n1,"{cell}"\n2,Hm.\n'.encode("cp1252"))
+    assert (failure.line, failure.extra, record.text) == (2, {"id": "1"}, "Hm.")
+    assert "--encoding" in failure.error
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,text\n1,"Well, hm.\n2,We left.\n3,We ate.\n4,It is 12"\n',
+        'id,text\n1,"Hm.\n2,It is 12"\n',
+        'text\n"Hm.\nWe left.\nIt is 12"\n',
+    ],
+)
+def test_an_inch_mark_that_closes_a_stray_quote_gets_the_warning(content, caplog):
+    assert len(read(content)) == 1
+    assert "quotes join lines 2 to" in caplog.text
+
+
+def test_a_cell_of_several_lines_gets_no_warning(caplog):
+    assert len(read('id,text\n1,"Dear Bob,\nWell, we left.\n\nAda"\n')) == 1
+    assert not caplog.text

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -91,6 +92,27 @@ def test_files_are_found_largest_first_and_others_are_named(job, caplog):
         FolderJob(job.source, job.source / "out", ParseOptions()).files()
     with pytest.raises(FramesemError, match="is not a folder"):
         FolderJob(job.source / "a.jsonl", job.output, ParseOptions()).files()
+
+
+def test_documents_are_parsed_when_asked(job, parser):
+    (job.source / "a.md").write_text(f"# Hm\n\n*{NORA}*")
+    (job.source / "b.pdf").write_text("Hm.")
+    job = replace(job, documents=True, metadata={"a.md": {"outlet": "Post"}})
+
+    assert [job.parse_file(name, parser).failed for name in job.files()] == [0, 1]
+
+    parse = json.loads((job.output / "a.md.jsonl").read_text())
+    assert (parse["file"], parse["outlet"], parse["text"]) == ("a.md", "Post", f"Hm\n\n{NORA}")
+    assert job.is_done("a.md") and "PDF" in (job.output / "b.pdf.jsonl").read_text()
+
+
+def test_a_dangling_link_costs_only_itself(job, parser):
+    (job.source / "a.jsonl").symlink_to("nowhere")
+    (job.source / "b.jsonl").write_text(lines(1))
+
+    assert job.files() == ["b.jsonl", "a.jsonl"]
+    with pytest.raises(FramesemError, match="link to a file that does not exist"):
+        job.parse_file("a.jsonl", parser)
 
 
 def kill_the_writer(run, folder):

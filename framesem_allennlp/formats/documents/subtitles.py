@@ -14,7 +14,7 @@ from framesem_allennlp.formats.interface import Input
 _PAUSE_MILLISECONDS = 2000
 _NEW_SPEAKER = re.compile(r"(?:>>+|[-–](?![-\d]))\s*")
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([A-Z ]{4,}\)|[♪♫]")
-_SENTENCE_END = re.compile(r"[.!?][\"'”’)]*$")
+_SENTENCE_END = re.compile(r"(?<!\.\.)[.!?][\"'”’)]*$")
 _ELLIPSIS = r"(?:\.\.\.|…)"
 _VOICE = re.compile(r"<v[ .][^<>]*>")
 _WORD_TIME = re.compile(r"<[\d:]+\.\d+>")
