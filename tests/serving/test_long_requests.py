@@ -22,6 +22,7 @@ from framesem_allennlp.pipeline.options import ParseOptions
 from framesem_allennlp.serving import admission, batcher, turns
 from framesem_allennlp.serving.server import Server
 from framesem_allennlp.stages.batching import annotate_in_batches, between_batches
+from tests.release.stored import RELEASE
 from tests.serving.conftest import (
     needs_proc,
     serving,
@@ -65,7 +66,7 @@ def run(monkeypatch):
 
     async def run_with(worker, scenario):
         shared = batcher.Batcher([worker])
-        async with shared.running(), asyncio.timeout(60):
+        async with shared.running(), asyncio.timeout(300):
             await scenario(
                 lambda text: asyncio.create_task(shared.parse(ParseOptions(), [Record(text)]))
             )
@@ -152,6 +153,19 @@ def test_there_is_no_pause_inside_a_batch():
         )
 
     assert steps == ["pause", "batch", "batch", "pause", "batch"]
+
+
+def test_a_joint_model_keeps_apart_the_texts_that_take_turns(run, monkeypatch):
+    # The archive names its encoder by a relative path.
+    monkeypatch.chdir(RELEASE)
+    parser = framesem_allennlp.load("archives/joint-tuned.tar.gz")
+    worker = SimpleNamespace(is_alive=True, call=lambda task: task(parser))
+    texts = ["Nora handed the ladder to Bob and " * 160, "Ada bought three pears. " * 220]
+
+    async def scenario(parse):
+        assert await asyncio.gather(*map(parse, texts)) == [[parser(text)] for text in texts]
+
+    run(worker, scenario)
 
 
 def test_texts_that_take_turns_are_parsed_as_the_library_parses_them(server, served_model):
