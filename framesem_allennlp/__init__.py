@@ -4,7 +4,7 @@ The names in `__all__` are the public Python interface. Every submodule is inter
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from framesem_allennlp.annotations import Argument, Frame
 from framesem_allennlp.errors import ArchiveError, FramesemError, RecordError
 
 if TYPE_CHECKING:
+    from framesem_allennlp.lexicon import Lexicon
     from framesem_allennlp.pipeline.parse import Parse
     from framesem_allennlp.pipeline.parser import Parser
 
@@ -24,6 +25,7 @@ __all__ = [
     "Parse",
     "Parser",
     "RecordError",
+    "events",
     "load",
 ]
 
@@ -50,6 +52,29 @@ def load(
 
     wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
     return Parser(load_model(model, device, trust_archive=trust_archive), wanted, find_model(model))
+
+
+def events(
+    parses: "str | os.PathLike[str] | Parse | Iterable[Parse | Mapping[str, Any]]",
+    *,
+    lexicon: "str | os.PathLike[str] | Lexicon | None" = None,
+    frames: str | Iterable[str] | None = None,
+    exclude_frames: str | Iterable[str] | None = None,
+    only: str | None = None,
+    min_score: float = 0.0,
+) -> Iterator[dict[str, Any]]:
+    """The rows of `framesem search`: one for each frame, with its doer and its undergoer.
+
+    `parses` are a parser's results, records as dicts, or the path of a file that `parse` wrote.
+    `lexicon` is needed only for frames of your own. No model is loaded.
+    """
+    from framesem_allennlp.analysis.filters import FrameFilter
+    from framesem_allennlp.analysis.search import given_parses, rows_of
+    from framesem_allennlp.pipeline.lexicons import open_lexicon
+
+    wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
+    known = open_lexicon(os.fspath(lexicon)) if isinstance(lexicon, str | os.PathLike) else lexicon
+    return rows_of(given_parses(parses), wanted, known)
 
 
 def __getattr__(name: str) -> Any:

@@ -18,6 +18,11 @@ _OTHER_MARKERS = {
 _POSSESSIVES = {"my", "your", "his", "her", "its", "our", "their", "whose"}
 _FIRST_WORD = re.compile(r"\w+")
 _GENITIVE = re.compile(r"(?:['’]s|s ?['’])$", re.IGNORECASE)
+_NOUN_PHRASE = re.compile(
+    r"\s+(?:[A-Z\d]|(?:an?|the|this|these|those|my|your|his|her|its"
+    r"|our|their|me|you|him|it|us|them)\b)"
+)
+_QUOTED = re.compile(r".{0,2}[,.!?] ?(?:\"|”|'')")
 _LETTER = re.compile(r"\w")
 
 
@@ -29,10 +34,14 @@ def cue_of(text: str, spans: Sequence[Span], group_start: int, target_end: int) 
     if start >= target_end:
         side, between = "after", _LETTER.search(text, target_end, start)
         marker = first if first in _MARKERS else "marked" if first in _OTHER_MARKERS else "bare"
+        if first == "to" and not _NOUN_PHRASE.match(text, start + len(first), end):
+            marker = "infinitive"
     else:
         side, between = "before", _LETTER.search(text, end, max(end, group_start))
-        if text[start:end].lower() in _POSSESSIVES or _GENITIVE.search(text, end - 3, end):
+        if text[start:end].lower() in _POSSESSIVES or _GENITIVE.search(text, max(end - 3, 0), end):
             marker = "possessive"
+        elif _QUOTED.match(text, end - 2):
+            marker = "quoted"
         elif first != "that" and (first in _MARKERS or first in _OTHER_MARKERS):
             marker = "marked"
         else:

@@ -4,16 +4,23 @@ Two things are weighed, as in naive Bayes: how often FrameNet saw the argument's
 or an object of this word, and how often a subject or an object is placed and marked as it is here.
 """
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from math import prod
+from typing import NamedTuple
 
 from framesem_allennlp.analysis.cues import cue_of
 from framesem_allennlp.analysis.usage import Counts, framenet_usage
-from framesem_allennlp.analysis.verb_groups import Form, VerbGroup, read_group, verb_form
-from framesem_allennlp.annotations import Argument, Frame, Span
+from framesem_allennlp.analysis.verb_groups import (
+    ADJECTIVE,
+    NOUN,
+    PARTICIPLE,
+    VerbGroup,
+    form_by_place,
+    is_participle,
+    read_group,
+    verb_form,
+)
+from framesem_allennlp.annotations import Argument, Frame
 from framesem_allennlp.lexicon import Lexicon, split_unit_name
 
 Shares = tuple[float, ...]
@@ -24,17 +31,17 @@ DOER, UNDERGOER, NEITHER = range(3)
 _CORE_PRIOR = {True: (0.35, 0.35, 0.3), None: (0.25, 0.25, 0.5), False: (0.01, 0.01, 0.98)}
 _PRIOR_WEIGHT = 3.0
 """How many uses a broader estimate is worth, beside those of a narrower one."""
-_DOUBT = 0.1
+_DOUBT = 0.2
 """How often a parser's name for a role says nothing of its function."""
-_PASSIVE_ODDS = {None: 0.1, "shared be": 2.0, "shared get": 2.0}
-"""For a participle with no auxiliary of its own, which may as well be a past tense."""
+_LEAST_ODDS = 0.25
+"""An argument with lower odds of a function is not given it."""
+_NO_ARGUMENT: tuple[float, int | None] = (_LEAST_ODDS, None)
+_BARE_ODDS, _DOUBTFUL_ODDS = 0.05, 1.0
+"""That a form in -ed is passive: with no auxiliary, and with a doubtful one."""
+_PASSIVES = ("passive", "participle")
 
-_FIRST_WORD = re.compile(r"[\w-]*")
-_NEGATIVE_PHRASE = re.compile(r"(?:no|nobody|none|no-?one|nothing|neither)(?![\w.,-])", re.I)
 
-
-@dataclass(frozen=True, slots=True)
-class Participants:
+class Participants(NamedTuple):
     doer: Argument | None
     undergoer: Argument | None
     negated: bool
@@ -42,72 +49,91 @@ class Participants:
     passive: bool
 
 
+_NOBODY = Participants(None, None, False, False, False)
+
+
 def participants_of(
     frame: Frame, text: str, sentence_start: int, lexicon: Lexicon | None = None
 ) -> Participants:
     """The lexicon is asked only what a frame that is not FrameNet's inherits."""
-    target = min(frame.target)
-    # A role that only the target itself fills, as in "the attackers", names nobody else.
-    arguments = [each for each in frame.arguments if not _overlaps(each.spans, target)]
     unit = frame.lexical_unit or ""
-    group = target_group(text, sentence_start, target, unit, [a.spans for a in arguments])
-    cues = [cue_of(text, each.spans, group.start, target[1]) for each in arguments]
-    roles = [_role_shares(frame.frame, unit, each.role, each.core, lexicon) for each in arguments]
-    readings = []
-    for construction, odds in constructions(unit, group).items():
-        likelihood, *chosen = _likeliest(roles, cues, construction)
-        readings.append((odds * likelihood, construction, chosen))
-    _, construction, chosen = max(readings, key=lambda reading: reading[0])
-    doer, undergoer = (None if index is None else arguments[index] for index in chosen)
-    denied = any(
-        each is not None and _NEGATIVE_PHRASE.match(text, *min(each.spans))
-        for each in (doer, undergoer)
+    start, end = frame.target[0]
+    form = form_of(text[start:end], unit)
+    if form in (None, NOUN):
+        form = form_by_place(text, sentence_start, start, end) or form
+    if form is None:
+        return _NOBODY
+    # A role that the target itself fills, as in "the attackers", names nobody else.
+    arguments = [a for a in frame.arguments if a.spans[0][0] >= end or a.spans[0][1] <= start]
+    before = [a.spans[0] for a in arguments if a.spans[0][0] < start]
+    group = read_group(text, sentence_start, start, form, before)
+    evidence = [(a.role, a.core, cue_of(text, a.spans, group.start, end)) for a in arguments]
+    construction, *chosen = _choose(
+        frame.frame, unit, constructions(group, unit), evidence, lexicon
     )
-    is_passive = construction in ("passive", "participle")
-    return Participants(doer, undergoer, group.negated or denied, group.modal, is_passive)
+    doer, undergoer = [None if index is None else arguments[index] for index in chosen]
+    return Participants(doer, undergoer, group.negated, group.modal, construction in _PASSIVES)
 
 
-def target_group(
-    text: str, sentence_start: int, target: Span, unit: str, arguments: Sequence[Sequence[Span]]
-) -> VerbGroup:
+@lru_cache(maxsize=8192)
+def form_of(words: str, unit: str) -> int | None:
+    """None for a word that has no subject, such as a preposition or a number."""
     lemma, part_of_speech = split_unit_name(unit)
-    form = Form.PREDICATE
-    if part_of_speech in ("v", "idio", ""):
-        word = _first_word(text[target[0] : target[1]])
-        form = verb_form(word, _first_word(lemma) or ("" if word.endswith("ed") else word))
-    before = [span for spans in arguments for span in spans if span[1] <= target[0]]
-    return read_group(text, sentence_start, target[0], form, before)
+    if part_of_speech == "a" and is_participle(words.lower()):
+        return PARTICIPLE
+    if part_of_speech not in ("v", "idio", ""):
+        return {"n": NOUN, "a": ADJECTIVE}.get(part_of_speech)
+    return verb_form(words.lower().partition(" ")[0], lemma.lower().partition(" ")[0])
 
 
-def constructions(unit: str, group: VerbGroup) -> dict[str, float]:
+def word_class(unit: str) -> str:
+    """Its part of speech, but "injured" is apart from "ill", since its subject is an undergoer."""
+    lemma, part_of_speech = split_unit_name(unit)
+    return "participle" if part_of_speech == "a" and is_participle(lemma) else part_of_speech
+
+
+def constructions(group: VerbGroup, unit: str) -> tuple[tuple[str, float], ...]:
     """Those that the target may be in, each with its odds before the arguments are seen."""
-    if group.form is Form.PREDICATE:
-        return {"noun" if unit.endswith(".n") else "adjective": 1.0}
-    if group.form & Form.PARTICIPLE and group.auxiliary in ("be", "get"):
-        return {"passive": 1.0}
-    if group.form & Form.PARTICIPLE and group.auxiliary in _PASSIVE_ODDS:
-        return {"active": 1.0, "participle": _PASSIVE_ODDS[group.auxiliary]}
-    return {"active": 1.0}
+    if group.form & (NOUN | ADJECTIVE):
+        return (("noun" if group.form == NOUN else "adjective", 1.0),)
+    if not group.form & PARTICIPLE or group.auxiliary not in (None, "be", "get"):
+        return (("active", 1.0),)
+    if group.auxiliary and not group.doubtful:
+        return (("passive", 1.0),)
+    if unit.endswith(".a"):
+        return (("participle", 1.0),)
+    return ("active", 1.0), ("participle", _DOUBTFUL_ODDS if group.doubtful else _BARE_ODDS)
 
 
-def _likeliest(
-    roles: Sequence[Shares], cues: Sequence[str], construction: str
-) -> tuple[float, int | None, int | None]:
-    """The likelihood of the best choice, and the places of its doer and its undergoer."""
-    weights = [
-        [share * fit for share, fit in zip(shares, _cue_fit(construction, cue), strict=True)]
-        for shares, cue in zip(roles, cues, strict=True)
-    ]
-    doers: list[tuple[float, int | None]] = [(1.0, None)]
-    undergoers = doers.copy()
-    for index, (doer, undergoer, neither) in enumerate(weights):
-        doers.append((doer / neither, index))
-        undergoers.append((undergoer / neither, index))
-    odds, *chosen = max(
-        ((a * b, i, j) for a, i in doers for b, j in undergoers if i is None or i != j),
-        key=lambda choice: choice[0],
-    )
-    return odds * prod(each[NEITHER] for each in weights), *chosen
+def _choose(
+    frame: str | None,
+    unit: str,
+    candidates: tuple[tuple[str, float], ...],
+    evidence: Sequence[tuple[str, bool | None, str]],
+    lexicon: Lexicon | None,
+) -> tuple[str, int | None, int | None]:
+    """The likeliest construction, with the places of its doer and its undergoer."""
+    best = 0.0
+    choice: tuple[str, int | None, int | None] = (candidates[0][0], None, None)
+    for construction, likelihood in candidates:
+        doers, undergoers = [_NO_ARGUMENT], [_NO_ARGUMENT]
+        for index, (role, core, cue) in enumerate(evidence):
+            shares, fits = (
+                _role_shares(frame, unit, role, core, lexicon),
+                _cue_fit(construction, cue),
+            )
+            neither = shares[NEITHER] * fits[NEITHER]
+            likelihood *= neither
+            if (odds := shares[DOER] * fits[DOER] / neither) > _LEAST_ODDS:
+                doers.append((odds, index))
+            if (odds := shares[UNDERGOER] * fits[UNDERGOER] / neither) > _LEAST_ODDS:
+                undergoers.append((odds, index))
+        for doer_odds, doer in doers:
+            for undergoer_odds, undergoer in undergoers:
+                joint = likelihood * doer_odds * undergoer_odds
+                if joint > best and (doer is None or doer != undergoer):
+                    best, choice = joint, (construction, doer, undergoer)
+    return choice
 
 
 @lru_cache(maxsize=1024)
@@ -130,11 +156,11 @@ def _role_shares(
     shares = _updated(prior, usage["role_names"].get(role))
     frame, role = _inherited_role(frame, role, lexicon)
     counts = usage["frames"][frame]["roles"].get(role, {}) if frame in usage["frames"] else {}
-    part_of_speech = split_unit_name(unit)[1]
     # Only verbs have subjects and objects, so "the attack" follows the verbs of its frame.
+    own = word_class(unit)
     shares = _updated(shares, counts.get("v") or counts.get("n") or counts.get("a"))
-    if part_of_speech == "a":
-        shares = _updated(shares, counts.get("a"))
+    if own in ("a", "participle"):
+        shares = _updated(shares, counts.get(own))
     shares = _updated(shares, counts.get(unit))
     return tuple((1 - _DOUBT) * a + _DOUBT * b for a, b in zip(shares, prior, strict=True))
 
@@ -158,11 +184,3 @@ def _updated(prior: Shares, counts: Counts | None) -> Shares:
         return prior
     total = sum(counts) + _PRIOR_WEIGHT
     return tuple((n + _PRIOR_WEIGHT * p) / total for n, p in zip(counts, prior, strict=True))
-
-
-def _first_word(words: str) -> str:
-    return _FIRST_WORD.match(words.lower())[0]  # type: ignore[index]
-
-
-def _overlaps(spans: Sequence[Span], target: Span) -> bool:
-    return any(start < target[1] and target[0] < end for start, end in spans)

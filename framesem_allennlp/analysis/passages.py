@@ -48,6 +48,8 @@ def kept_values(item: Record | Failure) -> dict[str, str]:
 
 def quoted(text: str, spans: tuple[Span, ...]) -> str:
     """The words under `spans`, with an ellipsis where other words come between the pieces."""
+    if len(spans) == 1:
+        return text[spans[0][0] : spans[0][1]]
     parts = []
     previous = None
     for start, end in join_adjacent(spans):

@@ -24,7 +24,7 @@ class FrameUsage(TypedDict):
     nouns: dict[str, bool]
     """Whether each of its listed nouns names an event, where the rules would say otherwise."""
     roles: dict[str, dict[str, Counts]]
-    """By role: for a lexical unit, and for all the frame's units of a part of speech."""
+    """By role: for a lexical unit, and for all the frame's units of a word class."""
 
 
 class Usage(TypedDict):
@@ -36,7 +36,7 @@ class Usage(TypedDict):
     cues: dict[str, Mapping[str, Counts]]
     """For each construction, how arguments are placed and marked."""
     participles: list[str]
-    """The past participles that do not end in -ed."""
+    """The past participles that do not end in -ed, and those that are listed as adjectives."""
     past_tenses: list[str]
     """The past tenses that cannot be participles."""
 

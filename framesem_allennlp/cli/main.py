@@ -21,6 +21,7 @@ COMMANDS = (
     "parse",
     "parse-folder",
     "serve",
+    "search",
     "summarize",
     "score",
     "compare",

@@ -1,36 +1,40 @@
-"""Count the frames in parses, and the commonest fillers of their roles."""
+"""Count the frames in parses and the fillers of their roles, or compare groups of records."""
 
 import argparse
-import logging
-from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
-from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
-from framesem_allennlp.errors import CorpusError, FramesemError, suggest
-
-logger = logging.getLogger(__name__)
+from framesem_allennlp.errors import FramesemError
 
 FORMATS = views.FORMATS.writing("summary")
-DEFAULT_TOP = 20
-
-_HOW = "summarize reads the JSONL that `framesem parse FILE -o parses.jsonl` writes."
+DEFAULT_TOP, DEFAULT_TOP_BY_GROUP = 20, 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    views.add_stored_parses_arguments(parser)
     parser.add_argument(
-        "parses",
-        nargs="?",
-        default="-",
-        metavar="PARSES",
-        help="the JSONL that parse wrote, or an annotated corpus (default: standard input)",
+        "--by", metavar="KEY", help="compare the groups of records that share a value of this key"
+    )
+    parser.add_argument(
+        "--document",
+        metavar="KEY",
+        help="with --by: the key that records of one document share (default: file, or else doc)",
+    )
+    parser.add_argument(
+        "--examples",
+        type=_count,
+        default=0,
+        metavar="N",
+        help="how many sentences to quote for each frame, in each group (default: 0)",
     )
     parser.add_argument(
         "--top",
         type=_count,
         metavar="N",
-        help=f"how many frames to show; 0 is all (default: {DEFAULT_TOP}, but all in CSV and TSV)",
+        help=f"how many frames to show; 0 is all (default: {DEFAULT_TOP}, or "
+        f"{DEFAULT_TOP_BY_GROUP} for each group, but all in CSV, TSV and JSONL)",
     )
     parser.add_argument(
         "--fillers",
@@ -43,79 +47,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    from framesem_allennlp.analysis.groups import Grouping
     from framesem_allennlp.analysis.summary import summarize
-    from framesem_allennlp.cli.progress import progress
-    from framesem_allennlp.formats import sources
+    from framesem_allennlp.cli.stored_parses import StoredParses
 
+    if arguments.document is not None and arguments.by is None:
+        raise FramesemError("--document only shapes the intervals of a comparison. Add --by KEY.")
     output_format = views.choose_format(arguments, FORMATS, "text")
-    wanted = views.frame_filter(arguments)
     top = arguments.top
-    if top is None and views.FORMATS[output_format].content != "table" and not arguments.frames:
-        top = DEFAULT_TOP
+    if top is None and output_format in ("text", "html") and not arguments.frames:
+        top = DEFAULT_TOP if arguments.by is None else DEFAULT_TOP_BY_GROUP
+    # The plain table and sheet keep the lines and columns that programs already read.
+    in_depth = arguments.by is not None or arguments.examples or output_format in ("html", "jsonl")
+    grouping = Grouping(arguments.by, arguments.document, arguments.examples) if in_depth else None
     with ExitStack() as stack:
-        survey = _Survey()
-        source = stack.enter_context(sources.open_parses(arguments.parses, survey.note_unreadable))
-        if source.typed:
-            raise FramesemError(f"Name a file of parses: {_HOW}")
-        title = f"Frames in {Path(source.name).name}"
+        parses = StoredParses(arguments, stack)
+        title = f"Frames in {Path(parses.source.name).name}"
+        title += "" if arguments.by is None else f", by {arguments.by}"
         output = stack.enter_context(
-            views.open_destination(arguments.output, source.paths, title=title)
+            views.open_destination(arguments.output, parses.source.paths, title=title)
         )
-        with progress(survey.watch(source.items), source.share_read) as items:
-            summary = summarize(
-                (wanted.apply(item, None) for item in items),
-                top=top or None,
-                fillers=arguments.fillers or None,
-            )
-        survey.check(source.name, [name for name in wanted.frames if not name.endswith("+")])
-        views.write("summary", summary, output_format, output)
-    if summary.errors and not (output_format == "text" and arguments.output is None):
-        logger.warning("Error records passed over: %d.", summary.errors)
-    if survey.first_unreadable is None:
-        return 0
-    logger.error(
-        "Lines that cannot be read, and are not counted: %d. The first is line %s of %s: %s",
-        survey.unreadable,
-        survey.first_unreadable.line,
-        source.name,
-        survey.first_unreadable.error,
-    )
-    return 1
-
-
-class _Survey:
-    """Notes what would make the counts mislead."""
-
-    def __init__(self) -> None:
-        self.first_unreadable: Failure | None = None
-        self.unreadable = self._parsed = self._unparsed = 0
-        self._frames: set[str] = set()
-
-    def note_unreadable(self, line: Failure) -> None:
-        self.unreadable += 1
-        self.first_unreadable = self.first_unreadable or line
-
-    def watch(self, items: Iterable[Record | Failure]) -> Iterator[Record | Failure]:
-        for item in items:
-            if isinstance(item, Record) and item.frames is None:
-                self._unparsed += 1
-                continue
-            self._parsed += 1
-            if isinstance(item, Record):
-                self._frames.update(frame.frame for frame in item.frames or () if frame.frame)
-            yield item
-
-    def check(self, name: str, wanted: Iterable[str]) -> None:
-        if not self._parsed:
-            failure = self.first_unreadable
-            cause = "" if failure is None else f" Line {failure.line}: {failure.error}"
-            raise CorpusError(f"{name} holds no parses. {_HOW}{cause}")
-        if self._unparsed:
-            logger.warning("Records with no 'frames', which are not counted: %d.", self._unparsed)
-        for frame in wanted:
-            if frame not in self._frames:
-                nearest = suggest(frame, self._frames)
-                logger.warning("The frame %r is not in %s.%s", frame, name, nearest)
+        summary = summarize(
+            (parses.wanted.apply(item, parses.lexicon) for item in parses.items()),
+            top=top or None,
+            fillers=arguments.fillers or None,
+            grouping=grouping,
+            lexicon=parses.lexicon,
+        )
+        views.write("summary", replace(summary, errors=parses.errors), output_format, output)
+    return parses.report(errors_are_shown=output_format == "text" and arguments.output is None)
 
 
 def _count(value: str) -> int:

@@ -1,4 +1,4 @@
-"""The options with which `parse` and `summarize` choose what to show, and in which format."""
+"""The options with which commands choose what to show, and in which format."""
 
 import argparse
 import sys
@@ -29,6 +29,21 @@ def add_view_arguments(
         "--format", choices=formats, help=f"default: by the suffix of OUT, else {default}"
     )
     add_filter_arguments(group)
+
+
+def add_stored_parses_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "parses",
+        nargs="?",
+        default="-",
+        metavar="PARSES",
+        help="the JSONL that parse wrote, or an annotated corpus (default: standard input)",
+    )
+    parser.add_argument(
+        "--lexicon",
+        metavar="L",
+        help="a JSON lexicon or a model archive, for frames of your own (default: FrameNet 1.7)",
+    )
 
 
 def add_filter_arguments(group: argparse._ActionsContainer) -> None:

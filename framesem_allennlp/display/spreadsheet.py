@@ -1,11 +1,16 @@
-"""Writes parses and summaries as CSV or TSV that a spreadsheet opens as text, never as formulas."""
+"""Writes parses, events and summaries as CSV or TSV whose cells never run as formulas."""
 
 import csv
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TextIO
+from itertools import chain, islice
+from typing import Any, TextIO
 
+import msgspec
+from more_itertools import chunked
+
+from framesem_allennlp.analysis.events import ROW_KEYS, Event
 from framesem_allennlp.analysis.passages import Passage, kept_values, passages
 from framesem_allennlp.analysis.summary import Summary
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span, covered_text
@@ -34,6 +39,7 @@ COLUMNS = (
 
 # Every row repeats its sentence, so an endless sentence would make the file quadratic.
 _CONTEXT = 1000
+_BATCH_ROWS = 256
 _FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-][0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?")
 
@@ -73,8 +79,11 @@ def write_parses(
 def write_summary(
     summary: Summary, stream: TextIO, *, delimiter: str = ",", for_excel: bool = False
 ) -> None:
-    """One row for each filler, and for each frame with none."""
+    """One row for each frame in each group, if there are groups, and else for each filler."""
     sheet = _Sheet(stream, delimiter, for_excel)
+    if summary.groups and summary.frames:
+        _write_standings(sheet, summary)
+        return
     sheet.write(("frame", "frame_count", "texts", "role", "role_count", "filler", "filler_count"))
     for frame in summary.frames:
         fillers: list[tuple[str | int, ...]] = [
@@ -82,6 +91,25 @@ def write_summary(
         ]
         for filler in fillers or [("", "", "", "")]:
             sheet.write(map(str, (frame.name, frame.count, frame.texts, *filler)))
+
+
+def write_events(
+    events: Iterable[Event], stream: TextIO, *, delimiter: str = ",", for_excel: bool = False
+) -> None:
+    """The rows wait in a temporary file, until all of the records' own keys are known."""
+    keys = dict.fromkeys(ROW_KEYS)
+
+    def batches() -> Iterator[list[list[str]]]:
+        for rows in chunked(map(Event.to_row, events), _BATCH_ROWS):
+            for row in rows:
+                keys.update(dict.fromkeys(islice(row, len(ROW_KEYS), None)))
+            yield [[_cell(row.get(key)) for key in keys] for row in rows]
+
+    with spooled(batches()) as waiting:
+        sheet = _Sheet(stream, delimiter, for_excel)
+        sheet.write(keys)
+        for cells in chain.from_iterable(waiting):
+            sheet.write(cells + [""] * (len(keys) - len(cells)))
 
 
 def inert(cell: str) -> str:
@@ -98,6 +126,23 @@ class _Sheet:
 
     def write(self, cells: Iterable[str]) -> None:
         self._writer.writerow(map(inert, map(harmless, cells) if self._on_terminal else cells))
+
+
+def _write_standings(sheet: _Sheet, summary: Summary) -> None:
+    most = max(len(profile.examples) for frame in summary.frames for _, profile in frame.in_groups)
+    for place, row in enumerate(summary.rows()):
+        for key in ("doers", "undergoers"):
+            row[key] = "; ".join(f"{each['text']} ({each['count']})" for each in row[key])
+        sentences = [example["sentence"] for example in row.pop("examples")]
+        if place == 0:
+            sheet.write([*row, *(f"example_{number + 1}" for number in range(most))])
+        sheet.write([*map(_cell, row.values()), *sentences, *[""] * (most - len(sentences))])
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "" if value is None else msgspec.json.encode(value).decode()
 
 
 def _write_entries(sheet: _Sheet, kept: Sequence[str], entries: Iterable[_Entry]) -> None:

@@ -1,23 +1,21 @@
-"""Shows parses and summaries as wrapped text, in colour on a terminal."""
+"""Shows parses as wrapped text, in colour on a terminal."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
+from rich.style import Style
 from rich.text import Text
 
 from framesem_allennlp.analysis.passages import Passage, kept_values, passages, quoted
-from framesem_allennlp.analysis.summary import Ranking, Summary, counted
 from framesem_allennlp.annotations import Failure, Frame, Record
 from framesem_allennlp.display.controls import harmless
 
 # The terminal's own palette, which its theme keeps readable. Red is left for errors.
 _COLOURS = ("cyan", "yellow", "green", "magenta", "bright_blue")
 _FILE_WIDTH = 100
-_CHART_WIDTH = 30
-_FILLER_WIDTH = 60
 
 
 def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
@@ -29,42 +27,18 @@ def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
             screen.blank()
         values = [f"{key}: {value}" for key, value in kept_values(item).items() if value]
         if values:
-            screen.write(_text("  ".join(values), "dim"))
+            screen.write(styled("  ".join(values), "dim"))
         if isinstance(item, Failure):
             place = "" if item.line is None else f" on line {item.line}"
             screen.write(Text.assemble((f"Error{place}: ", "bold red"), harmless(item.error)))
         elif not item.text.strip():
-            screen.write(_text("(empty text)", "dim"))
+            screen.write(styled("(empty text)", "dim"))
         else:
             for index, passage in enumerate(passages(item)):
                 if index:
                     screen.blank()
                 _write_passage(screen, item.text, passage)
         stream.flush()
-
-
-def write_summary(summary: Summary, stream: TextIO) -> None:
-    screen = Screen(stream)
-    screen.write(_text(summary.headline()))
-    if not summary.frames:
-        return
-    screen.blank()
-    most = summary.frames[0].count
-    digits = len(f"{most:,}")
-    names = _padded([frame.name for frame in summary.frames])
-    room = max(min(_CHART_WIDTH, screen.width - cell_len(names[0]) - digits - 4), 1)
-    for name, frame in zip(names, summary.frames, strict=True):
-        bar = "■" * max(round(room * frame.count / most), 1)
-        screen.write(Text.assemble(f"{name}  {frame.count:>{digits},}  ", (bar, "cyan")))
-    for frame in summary.frames:
-        screen.blank()
-        often = f"  {counted(frame.count, 'time')} in {counted(frame.texts, 'text')}"
-        screen.write(Text.assemble(_text(frame.name, "bold cyan"), (often, "dim")))
-        rows = [("(evoked by)", frame.count, frame.targets)]
-        rows += [(role.name, role.count, role.fillers) for role in frame.roles]
-        for name, (_, count, fillers) in zip(_padded([row[0] for row in rows]), rows, strict=True):
-            lead = Text.assemble("  ", (name, "cyan"), f"  {count:>{digits},}  ")
-            screen.write(Text(", ").join(_fillers(fillers)), lead=lead)
 
 
 class Screen:
@@ -93,6 +67,10 @@ class Screen:
             self._stream.write(rendered.get())
             lead = Text(" " * lead.cell_len)
 
+    def painter(self, style: str) -> Callable[[str], str]:
+        """For output of many lines, which `write` would take too long to wrap."""
+        return Style.parse(style).render if self._console.color_system else str
+
     def blank(self) -> None:
         self._stream.write("\n")
 
@@ -114,7 +92,7 @@ def _write_passage(screen: Screen, text: str, passage: Passage) -> None:
     sentence.append(harmless(text[position : passage.end]))
     screen.write(sentence)
     if not passage.frames:
-        screen.write(_text("  (no frames)", "dim"))
+        screen.write(styled("  (no frames)", "dim"))
     for frame, colour in zip(passage.frames, colours, strict=True):
         _write_frame(screen, text, frame, colour)
 
@@ -124,14 +102,14 @@ def _write_frame(screen: Screen, text: str, frame: Frame, colour: str) -> None:
     note = ", ".join(filter(None, notes))
     screen.write(
         Text.assemble(
-            _text(quoted(text, frame.target), "bold"),
-            _text(f" ({note})" if note else "", "italic"),
+            styled(quoted(text, frame.target), "bold"),
+            styled(f" ({note})" if note else "", "italic"),
             _score(frame.score),
         ),
-        lead=Text.assemble("  ", _text(frame.frame or "(no frame)", f"bold {colour}"), "  "),
+        lead=Text.assemble("  ", styled(frame.frame or "(no frame)", f"bold {colour}"), "  "),
     )
     arguments = sorted(frame.arguments, key=lambda argument: argument.spans)
-    roles = _padded([argument.role for argument in arguments])
+    roles = padded([argument.role for argument in arguments])
     for role, argument in zip(roles, arguments, strict=True):
         screen.write(
             Text.assemble(harmless(quoted(text, argument.spans)), _score(argument.score)),
@@ -139,22 +117,15 @@ def _write_frame(screen: Screen, text: str, frame: Frame, colour: str) -> None:
         )
 
 
-def _fillers(fillers: Ranking) -> Iterator[Text]:
-    for words, count in fillers:
-        text = _text(words)
-        text.truncate(_FILLER_WIDTH, overflow="ellipsis")
-        yield Text.assemble(text, (f" ({count:,})", "dim"))
-
-
-def _text(words: str, style: str = "") -> Text:
+def styled(words: str, style: str = "") -> Text:
     return Text.assemble((harmless(words), style))
 
 
 def _score(score: float | None) -> Text:
-    return _text("" if score is None else f"  {score:.2f}", "dim")
+    return styled("" if score is None else f"  {score:.2f}", "dim")
 
 
-def _padded(names: list[str]) -> list[str]:
+def padded(names: list[str]) -> list[str]:
     names = [harmless(name) for name in names]
     width = max(map(cell_len, names), default=0)
     return [name + " " * (width - cell_len(name)) for name in names]

@@ -25,6 +25,7 @@ def _sheet_writers(delimiter: str) -> dict[str, Writer]:
     return {
         "records": _writer("spreadsheet:write_parses", lambda x: {**sheet(x), "kept": x.keys}),
         "summary": _writer("spreadsheet:write_summary", sheet),
+        "events": _writer("spreadsheet:write_events", sheet),
     }
 
 
@@ -32,11 +33,17 @@ FORMATS = registry.FORMATS.with_writers(
     {
         "text": {
             "records": _writer("terminal:write_parses"),
-            "summary": _writer("terminal:write_summary"),
+            "summary": _writer("summary_text:write_summary"),
+            "events": _writer("concordance:write_text"),
         },
         "html": {
             "records": _writer("html:write_page", _page),
             "summary": _writer("html:write_summary_page", _page),
+            "events": _writer("concordance:write_page", _page),
+        },
+        "jsonl": {
+            "summary": _writer("json_lines:write_summary"),
+            "events": _writer("json_lines:write_events"),
         },
         "csv": _sheet_writers(","),
         "tsv": _sheet_writers("\t"),

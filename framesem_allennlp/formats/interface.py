@@ -116,7 +116,7 @@ class Format:
     content: Content
     reader: Reader | None = None
     writers: Mapping[str, Writer] = field(default_factory=dict)
-    """By what is written: "records", a "corpus" for another tool, or a "summary"."""
+    """By what is written: "records", a "corpus" for another tool, a "summary", or "events"."""
     companions: Callable[[Path], list[Path]] = lambda _: []
     """The other files that the reader opens."""
     binary: bool = False

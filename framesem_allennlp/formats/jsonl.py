@@ -55,7 +55,10 @@ def record_from_line(line: str, number: int) -> Record | Failure:
 
 def record_to_line(record: Record | Failure) -> str:
     """One line of JSON, without a line end."""
-    line = json.dumps(record.to_json(), ensure_ascii=False, allow_nan=False)
+    return escape_controls(json.dumps(record.to_json(), ensure_ascii=False, allow_nan=False))
+
+
+def escape_controls(line: str) -> str:
     if line.isascii() and "\x7f" not in line:
         return line
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)

@@ -29,7 +29,7 @@ from framesem_allennlp.trees.dependency_tree import find_cycle
 
 MAX_TEXT_CHARACTERS = 1_000_000
 
-_RECORD_KEYS = frozenset(
+RECORD_KEYS = frozenset(
     {"text", "sentences", "tokens", "token_spans", "pos_tags", "dependencies", "phrases", "frames"}
 )
 
@@ -44,11 +44,11 @@ def record_or_failure(value: object, line: int | None = None) -> Record | Failur
         extra = {
             key: item
             for key, item in value.items()
-            if key not in {*_RECORD_KEYS, "line", "error"}
+            if key not in {*RECORD_KEYS, "line", "error"}
             and not (key == "sentence" and isinstance(item, str))
             and not (fault_of(key) or fault_of(item))
         }
-        if _is_failure(value) and (value["line"] is None or type(value["line"]) is int):
+        if is_error_record(value) and (value["line"] is None or type(value["line"]) is int):
             line = value["line"]
         return Failure(str(error), line, extra)
 
@@ -56,11 +56,11 @@ def record_or_failure(value: object, line: int | None = None) -> Record | Failur
 def record_from_json(value: object, line: int | None = None) -> Record:
     """The record in a decoded JSON value. A key whose value is null counts as not given."""
     fields = dict(as_object(value, "A record", '{"text": "We left."}'))
-    if _is_failure(fields):
+    if is_error_record(fields):
         raise RecordError(fields["error"])
     if fields.get("text") is None and isinstance(fields.get("sentence"), str):
         fields["text"] = fields.pop("sentence")
-    extra = extra_keys(fields, _RECORD_KEYS, "")
+    extra = extra_keys(fields, RECORD_KEYS, "")
     tokens = as_strings(fields.get("tokens"), "tokens")
     text = _text(fields, tokens)
 
@@ -102,7 +102,7 @@ def with_keys(item: Record | Failure, keys: Mapping[str, Any]) -> Record | Failu
     return replace(item, extra=extra)
 
 
-def _is_failure(fields: Mapping[str, Any]) -> bool:
+def is_error_record(fields: Mapping[str, Any]) -> bool:
     """Whether this is an error record from an earlier run."""
     return (
         isinstance(fields.get("error"), str)

@@ -42,6 +42,7 @@ _SIGNATURES = {
 }
 
 _Item = TypeVar("_Item")
+LineReader = Callable[[str, int], Record | Failure]
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,11 @@ def open_file(spec: str, entry: Format, options: ReadOptions) -> Iterator[Source
 
 
 @contextmanager
-def open_parses(spec: str, on_damage: Callable[[Failure], None] | None = None) -> Iterator[Source]:
+def open_parses(
+    spec: str,
+    on_damage: Callable[[Failure], None] | None = None,
+    read: LineReader = record_from_line,
+) -> Iterator[Source]:
     """An annotated corpus, or else the JSONL that `parse` wrote, with its error records.
 
     Any other line goes to `on_damage`. Without that it is an error, and so is an empty file.
@@ -131,7 +136,7 @@ def open_parses(spec: str, on_damage: Callable[[Failure], None] | None = None) -
         def refuse(damage: Failure) -> None:
             raise CorpusError(f"{name}, line {damage.line}: {damage.error}")
 
-        items = read_parses(_as_text(stream, name), name, on_damage or refuse)
+        items = read_parses(_as_text(stream, name), name, on_damage or refuse, read)
         if on_damage is None:
             if (first := next(items, None)) is None:
                 raise CorpusError(f"{name} holds no records.")
@@ -162,14 +167,17 @@ def _choose_format(path: Path, options: ReadOptions) -> Format:
 
 
 def read_parses(
-    stream: BinaryIO, name: str, on_damage: Callable[[Failure], None]
+    stream: BinaryIO,
+    name: str,
+    on_damage: Callable[[Failure], None],
+    read: LineReader = record_from_line,
 ) -> Iterator[Record | Failure]:
     """The parses and the error records that `parse` wrote. Any other line goes to `on_damage`."""
     for number, line in json_lines(stream, name):
         if isinstance(line, Failure):
             on_damage(line)
         else:
-            item = record_from_line(line, number)
+            item = read(line, number)
             if isinstance(item, Record) or _states_error(line, item.error):
                 yield item
             else:

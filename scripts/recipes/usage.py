@@ -10,7 +10,7 @@ import lemminflect
 from framesem_allennlp.analysis.usage import USAGE_FILE, framenet_usage
 from framesem_allennlp.framenet.lexicon_files import read_lexicon
 from framesem_allennlp.framenet.release import Release
-from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.lexicon import Lexicon, split_unit_name
 
 from recipes.event_words import EventWords
 from recipes.functions import FunctionCounts
@@ -50,10 +50,17 @@ def _irregular_forms(lexicon: Lexicon) -> dict[str, list[str]]:
             forms = lemminflect.getAllInflections(verb, "VERB")
             past_tenses.update(forms.get("VBD", ()))
             participles.update(forms.get("VBN", forms.get("VBD", ())))
+    lemmas = [split_unit_name(u.name) for f in lexicon.frames.values() for u in f.lexical_units]
+    adjectives = {word for word, part in lemmas if part == "a" and _is_regular_participle(word)}
     return {
-        "participles": sorted(word for word in participles if not word.endswith("ed")),
+        "participles": sorted(adjectives | {x for x in participles if not x.endswith("ed")}),
         "past_tenses": sorted(past_tenses - participles),
     }
+
+
+def _is_regular_participle(word: str) -> bool:
+    verbs = lemminflect.getAllLemmas(word, "VERB").get("VERB", ())
+    return word.endswith("ed") and any(verb != word for verb in verbs)
 
 
 def _write(usage: dict[str, Any]) -> None:

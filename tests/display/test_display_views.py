@@ -14,7 +14,7 @@ from lxml import html as lxml_html
 from framesem_allennlp.analysis.passages import passages
 from framesem_allennlp.analysis.summary import summarize
 from framesem_allennlp.annotations import Argument, Failure, Frame, Record, positions
-from framesem_allennlp.display import html, spreadsheet, terminal
+from framesem_allennlp.display import html, spreadsheet, summary_text, terminal
 from framesem_allennlp.display.layout import BLOCK_WIDTH, HUES, lay_out
 
 GIVING = Frame(
@@ -256,7 +256,7 @@ def test_users_text_cannot_drive_a_terminal(monkeypatch):
     items = everywhere("[red]\x1b]0;x\x07\x9b\u202e")
     for view in (
         written(terminal.write_parses, items, Terminal()),
-        written(terminal.write_summary, summarize(items), Terminal()),
+        written(summary_text.write_summary, summarize(items), Terminal()),
         written(spreadsheet.write_parses, items, Terminal()),
     ):
         assert not set(view) & set("\x1b\x07\x9b\u202e")
@@ -322,5 +322,7 @@ def test_fillers_are_counted_whatever_their_case_but_for_acronyms():
         )
 
     summary = summarize(map(said, ["The cook", "the cook", "the cook", "US", "us"]))
-    assert summary.frames[0].roles[0].fillers == (("the cook", 3), ("US", 1), ("us", 1))
-    assert summarize(map(said, ["Zo\xeb", "Zoe\u0308"])).frames[0].roles[0].fillers == (("Zoë", 2),)
+    assert summary.frames[0].roles[0].fillers.commonest == (("the cook", 3), ("US", 1), ("us", 1))
+    assert summarize(map(said, ["Zo\xeb", "Zoe\u0308"])).frames[0].roles[0].fillers.commonest == (
+        ("Zoë", 2),
+    )

@@ -81,7 +81,7 @@ def test_columns_named_like_our_keys_or_twice_are_all_kept():
     }
 
 
-@pytest.mark.parametrize("key", sorted(records._RECORD_KEYS))
+@pytest.mark.parametrize("key", sorted(records.RECORD_KEYS))
 def test_no_column_is_taken_for_a_key_of_the_record(key):
     assert read(f"body,{key}\nHm.,x\n", column="body") == [
         Record("Hm.", extra={f"input_{key}": "x"})
