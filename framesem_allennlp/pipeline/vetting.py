@@ -176,5 +176,5 @@ def _entries(config: Mapping[str, Any], place: str) -> Iterable[tuple[str, Any]]
 
 def _check_shape(value: object, shape: type, place: str) -> None:
     if not isinstance(value, shape):
-        wanted = {dict: "an object", list: "a list", str: "a name"}[shape]
-        raise ArchiveError(f"Its `{place}` must be {wanted}.")
+        wanted: dict[type, str] = {dict: "an object", list: "a list", str: "a name"}
+        raise ArchiveError(f"Its `{place}` must be {wanted[shape]}.")
