@@ -27,6 +27,11 @@ def read_excel(given: Input) -> Iterator[Record | Failure]:
         check_zip(content, given.name)
         with warnings.catch_warnings(action="ignore"):  # They are of styles and drawings.
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    if not book.worksheets:
+        raise CorpusError(
+            f"{given.name} has no sheet that can be read. If it is in Strict Open XML, save it as "
+            "an ordinary Excel workbook."
+        )
     tables, refusals = [], []
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
