@@ -9,6 +9,7 @@ from pathlib import Path
 
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
+from framesem_allennlp.cli.input_options import add_metadata_argument
 from framesem_allennlp.errors import FramesemError
 from framesem_allennlp.formats.interface import Output
 from framesem_allennlp.formats.losses import Losses
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="the default is standard output"
     )
+    add_metadata_argument(parser)
     group = parser.add_argument_group("with --to semeval")
     group.add_argument(
         "--framenet",
@@ -55,9 +57,11 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from framesem_allennlp.formats.corpus import corpus_paths
+    from framesem_allennlp.formats.inputs import with_metadata
+    from framesem_allennlp.formats.metadata import Metadata
     from framesem_allennlp.formats.sources import open_parses
 
-    inputs = corpus_paths(arguments.corpus)
+    inputs = [*corpus_paths(arguments.corpus), *filter(None, [arguments.metadata])]
     for option in ("framenet", "gold"):
         if (given := getattr(arguments, option)) is not None:
             if arguments.to != "semeval":
@@ -65,6 +69,8 @@ def run(arguments: argparse.Namespace) -> int:
             inputs += corpus_paths(given)
     with ExitStack() as stack:
         source = stack.enter_context(open_parses(arguments.corpus))
+        if arguments.metadata is not None:
+            source = with_metadata(source, Metadata(arguments.metadata, None))
         losses = Losses(source.name)
         title = f"Frames in {Path(source.name).name}"
         output = stack.enter_context(

@@ -20,14 +20,18 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         help="what one record of a document is (default: files, but lines for standard input "
         "and for one .txt or .md file by itself)",
     )
+    add_metadata_argument(group)
+    group.add_argument(
+        "--encoding", type=_encoding, metavar="NAME", help="such as cp1252 (default: UTF-8)"
+    )
+
+
+def add_metadata_argument(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--metadata",
         type=Path,
         metavar="TABLE",
         help="add this table's columns to the records, by its column `file`",
-    )
-    group.add_argument(
-        "--encoding", type=_encoding, metavar="NAME", help="such as cp1252 (default: UTF-8)"
     )
 
 

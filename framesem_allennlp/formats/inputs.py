@@ -34,10 +34,12 @@ def open_inputs(
         yield _several(specs, options, metadata, left_out)
         return
     with open_source(specs[0], options) as source:
-        if metadata is not None:
-            items = _joined(source.items, file_key(specs[0]), metadata)
-            source = replace(source, items=items, keys=None, paths=[*source.paths, metadata.path])
-        yield source
+        yield source if metadata is None else with_metadata(source, metadata)
+
+
+def with_metadata(source: Source, metadata: Metadata) -> Source:
+    items = _joined(source.items, file_key(source.name), metadata)
+    return replace(source, items=items, keys=None, paths=[*source.paths, metadata.path])
 
 
 def format_among_others(path: Path, options: ReadOptions) -> Format | None:

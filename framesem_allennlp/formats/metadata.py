@@ -64,7 +64,7 @@ class Metadata:
 
 def _as_path(name: str) -> PurePosixPath:
     """Windows parts folders by backslashes, and macOS decomposes the accents in a name."""
-    return PurePosixPath(unicodedata.normalize("NFC", name.strip().replace("\\", "/")))
+    return PurePosixPath(unicodedata.normalize("NFKC", name.strip().replace("\\", "/")))
 
 
 def _by_endings(

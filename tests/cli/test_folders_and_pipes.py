@@ -207,3 +207,11 @@ def test_output_follows_a_slow_pipe(framesem, monkeypatch, kind, header):
         framesem("parse", "--input-format", kind, "-o", "out.jsonl")
 
     assert answered.is_set() and written("text") == [(NORA,), ("We left.",)]
+
+
+def test_metadata_is_added_to_stored_parses(framesem):
+    framesem("parse", "in", "-o", "stored.jsonl")
+    write({"m.csv": "file,outlet\na.txt,Post\n"})
+    framesem("convert", "stored.jsonl", "--metadata", "m.csv", "--to", "jsonl", "-o", "out.jsonl")
+    assert written("outlet") == [("Post",), (None,)]
+    assert written("frames") == written("frames", name="stored.jsonl")

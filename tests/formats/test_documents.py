@@ -189,6 +189,12 @@ def test_a_sentence_goes_on_past_a_footnote_and_a_page_break():
     ]
 
 
+def test_a_small_header_that_recurs_is_left_out_though_it_is_near():
+    header = printed("Printed on 1 May", size=8, top=712)
+    pages = [header + printed("We packed", "and left"), header + printed("at dawn.")]
+    assert paragraphs(pages) == ["We packed and left at dawn."]
+
+
 SUBTITLES = {
     "a.srt": "1\n00:00:01,000 --> 00:00:02,000\n[door slams]\n<i>Nora sold</i>\nthe boat...\n\n"
     "2\n00:00:05,000 --> 00:00:06,000\n...to Bob.\n\n3\n00:00:06,000 --> 00:00:07,000\n- Why?\n",

@@ -75,13 +75,17 @@ def _without_margins(pages: Sequence[Sequence[Line]], spacing: float) -> list[Li
 
 
 def _outer_lines(lines: Sequence[Line], spacing: float) -> list[Line]:
-    """The page's top and bottom rows, if they stand apart from the rest."""
+    """The page's top and bottom rows, if they stand apart from the rest or are in smaller type."""
     outer = []
     for edge in (min, max) if lines else ():
         height = edge(line.bottom for line in lines)
         row = [line for line in lines if abs(line.bottom - height) < line.size / 2]
-        gaps = [abs(line.bottom - height) / line.size for line in lines if line not in row]
-        if gaps and min(gaps) > 1.3 * spacing:
+        rest = (line for line in lines if line not in row)
+        inner = min(rest, key=lambda line: abs(line.bottom - height), default=None)
+        if inner is not None and (
+            abs(inner.bottom - height) > 1.3 * spacing * inner.size
+            or (row[0].size < inner.size and not _same_size(row[0], inner))
+        ):
             outer += row
     return outer
 
@@ -90,7 +94,7 @@ def _starts_paragraph(last: Line, line: Line, near: Sequence[Line], spacing: flo
     if not _same_size(last, line) or _BULLET.match(line.text):
         return True
     finished = _SENTENCE_END.search(last.text) is not None
-    if not finished and line.text[:1].islower():
+    if not finished and _goes_on(line):
         return False
     step = (last.bottom - line.bottom) / line.size
     if abs(step) < 0.5:
@@ -106,13 +110,18 @@ def _starts_paragraph(last: Line, line: Line, near: Sequence[Line], spacing: flo
 
 def _interrupted(blocks: Sequence[list[Line]], line: Line) -> list[Line] | None:
     """The paragraph that this line goes on with, after smaller text has come between."""
-    if line.text[:1].islower():
+    if _goes_on(line):
         for block in reversed(blocks[-_MOST_BETWEEN:]):
             if _same_size(block[-1], line):
                 return None if _SENTENCE_END.search(block[-1].text) else block
             if block[-1].size > line.size:
                 break
     return None
+
+
+def _goes_on(line: Line) -> bool:
+    """Whether it starts in lower case, and not with a list's label such as `b)`."""
+    return line.text[:1].islower() and line.text[1:3] not in (") ", ". ")
 
 
 def _same_size(one: Line, other: Line) -> bool:
