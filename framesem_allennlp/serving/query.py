@@ -30,7 +30,8 @@ class QueryNames:
             field.partition("=") for field in scope["query_string"].decode("latin-1").split("&")
         ]
         given = {unquote_plus(name) for name, _, _ in fields}
-        query, ignored = [], {}
+        query = []
+        ignored: dict[str, None] = {}
         for written, equals, value in fields:
             name = unquote_plus(written)
             respelled = name.replace("-", "_")
