@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -69,8 +70,9 @@ class RunNote:
 
 def _comparable(value: object) -> str:
     """A file stands for its content, wherever it is. The order of a list means nothing."""
-    if isinstance(value, Path) and value.is_file():
-        with value.open("rb") as file:
+    is_path = isinstance(value, Path) or (isinstance(value, str) and "." in value)
+    if is_path and os.path.isfile(str(value)):
+        with open(str(value), "rb") as file:
             return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
     if isinstance(value, list | tuple | set | frozenset):
         return ",".join(sorted(set(map(_comparable, value))))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,9 @@ def read_among_others(
             yield from (with_keys(item, keys) for item in read_corpus(spec))
             return
         with open_file(spec, entry, options) as source:
-            yield from (with_keys(item, keys) for item in source.items)
+            if (first := next(source.items, None)) is None:
+                raise CorpusError(f"{spec} holds no text.")
+            yield from (with_keys(item, keys) for item in chain([first], source.items))
     except CorpusError as error:
         # A folder's place is left out, so that the record is the same wherever that is.
         yield Failure(str(error).replace(spec, keys["file"]), None, keys)

@@ -17,7 +17,6 @@ from framesem_allennlp.formats.interface import Input, Output
 from framesem_allennlp.formats.records import (
     record_or_failure,
 )
-from framesem_allennlp.formats.semafor_json import is_semafor_json, record_from_semafor
 
 # JSON allows these raw, but terminals obey them, some reorder a line, `str.splitlines` breaks on
 # some, and UTF-8 cannot hold half of a surrogate pair.
@@ -48,9 +47,22 @@ def record_from_line(line: str, number: int) -> Record | Failure:
         )
     except ValueError as error:
         return Failure(str(error), number)
-    if is_semafor_json(value):
+    if _is_semafor_json(value):
+        from framesem_allennlp.formats.semafor_json import record_from_semafor
+
         return record_from_semafor(value, number)
     return record_or_failure(value, number)
+
+
+def _is_semafor_json(value: object) -> bool:
+    """In our own records, a target is a list."""
+    frames = value.get("frames") if isinstance(value, dict) else None
+    first = frames[0] if isinstance(frames, list) and frames else None
+    return (
+        isinstance(first, dict)
+        and "annotationSets" in first
+        and isinstance(first.get("target"), dict)
+    )
 
 
 def record_to_line(record: Record | Failure) -> str:

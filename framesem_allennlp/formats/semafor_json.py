@@ -11,17 +11,6 @@ from framesem_allennlp.formats.records import record_or_failure
 from framesem_allennlp.formats.words import arguments_of, named_sentences, record_of
 
 
-def is_semafor_json(value: Any) -> bool:
-    """In our own records, a target is a list."""
-    frames = value.get("frames") if isinstance(value, dict) else None
-    first = frames[0] if isinstance(frames, list) and frames else None
-    return (
-        isinstance(first, dict)
-        and "annotationSets" in first
-        and isinstance(first.get("target"), dict)
-    )
-
-
 def record_from_semafor(value: Any, line: int) -> Record | Failure:
     try:
         words = tuple(value["tokens"])

@@ -215,3 +215,9 @@ def test_metadata_is_added_to_stored_parses(framesem):
     framesem("convert", "stored.jsonl", "--metadata", "m.csv", "--to", "jsonl", "-o", "out.jsonl")
     assert written("outlet") == [("Post",), (None,)]
     assert written("frames") == written("frames", name="stored.jsonl")
+
+
+@pytest.mark.parametrize("split", ["lines", "paragraphs", "files"])
+def test_an_empty_file_is_not_passed_over_in_silence(framesem, split):
+    write({"in/b.txt": ""})
+    assert "b.txt holds no text" in framesem(*PARSE, "--split", split, status=1)

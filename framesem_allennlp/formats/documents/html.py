@@ -58,7 +58,7 @@ def html_paragraphs(page: str, name: str) -> list[str]:
     )
     root = etree.fromstring(page.encode(), parser) if page.strip() else None
     # The parser mends bad markup, but stops without raising at a limit, such as that on depth.
-    for error in parser.error_log.filter_from_fatals():  # type: ignore[attr-defined]
+    for error in parser.error_log.filter_from_fatals():
         raise CorpusError(f"{name}, line {error.line}: the HTML cannot be read: {error.message}")
     if root is None:
         return []
@@ -82,7 +82,7 @@ def _text(root: etree._Element) -> str:
         elif _is_prose(element):
             pieces.append("\n" if element.tag == "br" else _SPACE.sub(" ", element.text or ""))
         else:
-            walk.skip_subtree()  # type: ignore[attr-defined]
+            walk.skip_subtree()
     return "".join(pieces)
 
 
