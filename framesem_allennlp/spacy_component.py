@@ -39,11 +39,12 @@ class FramesemComponent:
         parses = self._parser.pipe(map(_to_record, to_parse), batch_size=batch_size)
         keeps_spans = self._check_order()
         for doc, parse in zip(to_fill, parses, strict=True):
-            for key in _stored_keys(doc):
-                del doc.user_data[key]
+            user_data: dict[Any, Any] = doc.user_data
+            for key in _stored_keys(user_data):
+                del user_data[key]
             # Stored as JSON values, so that `Doc.to_bytes` and `n_process` work.
             frames = [frame.to_json() for frame in parse.frames]
-            doc.user_data[(*_KEY_PREFIX, 0, len(parse.text))] = frames
+            user_data[(*_KEY_PREFIX, 0, len(parse.text))] = frames
             pieces = (
                 doc.char_span(start, end, label=frame.frame or "", alignment_mode="expand")
                 for frame in (parse.frames if keeps_spans else ())
@@ -118,19 +119,19 @@ def _to_record(doc: Doc) -> Record:
     return Record(text, sentences, tuple(token.text for token in words), spans)
 
 
-def _stored_keys(doc: Doc) -> dict[Any, int]:
+def _stored_keys(user_data: Mapping[Any, Any]) -> dict[Any, int]:
     """Each key that holds frames, with the place in the doc from which their spans count."""
     # Release 0.1.0 stored them under the bare name.
-    keys: dict[Any, int] = {_STORED: 0} if _STORED in doc.user_data else {}
+    keys: dict[Any, int] = {_STORED: 0} if _STORED in user_data else {}
     return keys | {
-        key: key[2] for key in doc.user_data if isinstance(key, tuple) and key[:2] == _KEY_PREFIX
+        key: key[2] for key in user_data if isinstance(key, tuple) and key[:2] == _KEY_PREFIX
     }
 
 
 def _stored_frames(doc: Doc) -> tuple[Frame, ...] | None:
     from framesem_allennlp.formats.records import record_from_json
 
-    keys = _stored_keys(doc)
+    keys = _stored_keys(doc.user_data)
     if not keys:
         return None
     text = doc.text

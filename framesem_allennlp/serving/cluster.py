@@ -61,7 +61,7 @@ def check_device(device: str) -> None:
 
 def pool_sizes(
     workers: int | None, files: int, available: int, unit: str, *, may_grow: bool
-) -> dict[str, int]:
+) -> dict[str, Any]:
     """The sizes of the pool of actors, when Ray has `available` CPUs or GPUs for now.
 
     A cluster may grow, since an actor that waits for a place makes its autoscaler add a machine.
