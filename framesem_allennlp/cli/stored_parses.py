@@ -12,7 +12,7 @@ from framesem_allennlp.cli.progress import progress
 from framesem_allennlp.errors import CorpusError, FramesemError
 from framesem_allennlp.formats import sources
 from framesem_allennlp.formats.skimming import skim_line
-from framesem_allennlp.pipeline.lexicons import open_lexicon
+from framesem_allennlp.lexicon import Lexicon
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,12 @@ class StoredParses:
 
     def __init__(self, arguments: argparse.Namespace, stack: ExitStack) -> None:
         self.wanted = views.frame_filter(arguments)
-        self.lexicon = None if arguments.lexicon is None else open_lexicon(arguments.lexicon)
+        self.lexicon: Lexicon | None = None
+        if arguments.lexicon is not None:
+            # It imports NumPy, which a search does not otherwise wait for.
+            from framesem_allennlp.pipeline.lexicons import open_lexicon
+
+            self.lexicon = open_lexicon(arguments.lexicon)
         self._names = FrameNames(self.wanted, self.lexicon)
         self._stack = stack
         self._first_damage: Failure | None = None
