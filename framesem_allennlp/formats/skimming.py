@@ -5,7 +5,7 @@ Checking every token of a record takes ten times as long, and would be most of a
 
 import msgspec
 
-from framesem_allennlp.annotations import Failure, Frame, Record, Span
+from framesem_allennlp.annotations import Failure, Frame, Record, Span, covered_text
 from framesem_allennlp.files.json_values import fault_of
 from framesem_allennlp.formats.jsonl import record_from_line
 from framesem_allennlp.formats.records import RECORD_KEYS
@@ -25,13 +25,13 @@ def skim_line(line: str, number: int) -> Record | Failure:
         extra = {k: msgspec.json.decode(raw) for k, raw in fields.items() if k not in RECORD_KEYS}
     except (msgspec.MsgspecError, KeyError, RecursionError):
         return record_from_line(line, number)
-    if not _is_sound(len(text), sentences, frames) or any(map(fault_of, extra.values())):
+    if not _is_sound(text, sentences, frames) or any(map(fault_of, extra.values())):
         return record_from_line(line, number)
     return Record(text, sentences, frames=frames, extra=extra, line=number)
 
 
-def _is_sound(length: int, sentences: tuple[Span, ...], frames: tuple[Frame, ...]) -> bool:
-    previous = 0
+def _is_sound(text: str, sentences: tuple[Span, ...], frames: tuple[Frame, ...]) -> bool:
+    length, previous = len(text), 0
     for start, end in sentences:
         if not previous <= start < end <= length:
             return False
@@ -45,6 +45,7 @@ def _is_sound(length: int, sentences: tuple[Span, ...], frames: tuple[Frame, ...
                 return False
             roles.add(argument.role)
             spans += argument.spans
-        if not frame.target:
+        # A text that was edited after it was parsed no longer has the target at its span.
+        if not frame.target or (frame.text and frame.text != covered_text(text, frame.target)):
             return False
     return all([0 <= start < end <= length for start, end in spans])  # noqa: C419 (it is faster)

@@ -165,3 +165,11 @@ def test_skimming_a_line_gives_what_reading_it_does(marked, old, new):
 
     assert getattr(skimmed, "error", None) == getattr(read, "error", None)
     assert list(events([skimmed])) == list(events([read]))
+
+
+def test_a_text_that_was_edited_after_its_parse_is_refused():
+    frames = [{"frame": "Departing", "target": [[3, 7]], "text": "left"}]
+    parse = {"tokens": ["We", "left"], "token_spans": [[0, 2], [3, 7]], "frames": frames}
+    line = json.dumps({"text": "<b>We left</b>", "sentences": [[0, 7]], **parse})
+
+    assert "tokens[0]" in skim_line(line, 1).error
