@@ -35,6 +35,8 @@ def load(
     *,
     device: str = "cpu",
     trust_archive: bool = False,
+    listed_only: bool = False,
+    words: str | os.PathLike[str] | None = None,
     frames: str | Iterable[str] | None = None,
     exclude_frames: str | Iterable[str] | None = None,
     only: str | None = None,
@@ -43,7 +45,9 @@ def load(
     """A parser for a shipped model's name, or for the path of a model archive.
 
     `device` is "cpu", "cuda" or "cuda:N". `trust_archive` lets the archive's config do all that
-    AllenNLP allows, which includes running any code. The rest are the filters of `framesem parse`.
+    AllenNLP allows, which includes running any code. `listed_only` keeps to the words and
+    senses that the lexicon lists, and `words` is a table that adds or silences some. The rest are
+    the filters of `framesem parse`.
     """
     from framesem_allennlp.analysis.filters import FrameFilter
     from framesem_allennlp.pipeline.models import load_model
@@ -51,7 +55,8 @@ def load(
     from framesem_allennlp.pipeline.shipped import find_model
 
     wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
-    return Parser(load_model(model, device, trust_archive=trust_archive), wanted, find_model(model))
+    loaded = load_model(model, device, trust_archive=trust_archive)
+    return Parser(loaded, wanted, find_model(model), listed_only=listed_only, words=words)
 
 
 def events(

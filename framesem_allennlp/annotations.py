@@ -6,9 +6,14 @@ and its spans count tokens. Both hold the same `Frame` and `Argument` values. Sp
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Span = tuple[int, int]
+
+Labelling = Literal["listed", "open", "table"]
+"""Which words have frames: the senses that the lexicon lists, as in FrameNet's own text; any
+content word; or any whose sense is in a table.
+"""
 
 ROOT = -1
 """The head of a token that has none."""
@@ -71,6 +76,8 @@ class Frame:
     score: float | None = None
     outside_lexicon: bool = False
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
+    unlisted_sense: bool = False
+    """The lexicon lists the unit, but not in the frame that a model chose for it."""
 
     def to_json(self) -> dict[str, Any]:
         return _with_extra(
@@ -81,6 +88,7 @@ class Frame:
             text=self.text,
             score=self.score,
             outside_lexicon=self.outside_lexicon or None,
+            unlisted_sense=self.unlisted_sense or None,
             arguments=[argument.to_json() for argument in self.arguments],
         )
 
@@ -149,6 +157,8 @@ class Sentence:
     """The parses that came with the sentence. Models ask a parser, which gives these first."""
     cut_from: tuple[tuple[str, ...], int] | None = field(default=None, compare=False, repr=False)
     """For a window of a long sentence: all the sentence's tokens, and where the window starts."""
+    labelling: Labelling = "listed"
+    """How its frames were labelled, or are to be."""
 
     def to_json(self) -> dict[str, Any]:
         return {"tokens": list(self.tokens), "frames": [x.to_json() for x in self.frames or ()]}

@@ -6,6 +6,9 @@ from functools import cached_property
 
 from framesem_allennlp.errors import RecordError, suggest
 
+NO_FRAME = "none"
+"""Where a frame's name would stand, it says that a word evokes nothing."""
+
 
 @dataclass(frozen=True, slots=True)
 class Role:

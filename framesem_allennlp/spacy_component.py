@@ -73,6 +73,8 @@ class FramesemComponent:
         "spans_key": "frames",
         "device": "cpu",
         "trust_archive": False,
+        "listed_only": False,
+        "words": None,
         "frames": None,
         "exclude_frames": None,
         "only": None,
@@ -91,6 +93,8 @@ def make_component(
     exclude_frames: str | list[str] | None = None,
     only: str | None = None,
     min_score: float = 0.0,
+    listed_only: bool = False,
+    words: str | None = None,
 ) -> FramesemComponent:
     # Not at import, where it would take the name `frames` in every program that uses spaCy.
     Doc.set_extension("frames", getter=_stored_frames, force=True)
@@ -98,6 +102,8 @@ def make_component(
         model,
         device=device,
         trust_archive=trust_archive,
+        listed_only=listed_only,
+        words=words,
         frames=frames,
         exclude_frames=exclude_frames,
         only=only,

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import runpy
 import string
 import subprocess
 import sys
@@ -24,7 +25,7 @@ def tiny_encoder(tmp_path_factory):
     """Gives the folder of a random BERT that knows the fixtures' words, and reads 32 pieces."""
 
     @cache
-    def write(seed=0):
+    def write(seed=0, layers=1):
         import torch
         from transformers import BertConfig, BertModel, BertTokenizer
 
@@ -34,7 +35,7 @@ def tiny_encoder(tmp_path_factory):
         config = BertConfig(
             vocab_size=len(pieces),
             hidden_size=32,
-            num_hidden_layers=1,
+            num_hidden_layers=layers,
             num_attention_heads=2,
             intermediate_size=32,
             max_position_embeddings=34,
@@ -50,18 +51,27 @@ def tiny_encoder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def small_config(tmp_path_factory, tiny_encoder):
+def small_config(tmp_path_factory, tiny_encoder, request):
     """Writes a shipped config as it is on the fixtures, with more settings in Jsonnet."""
 
     def write(name, settings=""):
         path = tmp_path_factory.mktemp("config") / "config.jsonnet"
         parts = [ROOT / "training_config" / f"{name}.jsonnet", ROOT / "fixtures/small.libsonnet"]
         imports = " + ".join(f"(import {json.dumps(str(part))})" for part in parts)
-        if name == "accurate":
+        if name.startswith("accurate"):
             encoders = (
                 f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
             )
             imports += f" + {{ settings+: {{ {encoders}, adapter_rank: 4 }} }}"
+        if name == "accurate-open":
+            earlier = {
+                "earlier_run": str(request.getfixturevalue("joint_run") / "model.tar.gz"),
+                "teaching": str(request.getfixturevalue("teaching_data")),
+                "encoder_cache": str(tmp_path_factory.mktemp("states")),
+                "lower_layers": [],
+                "sense_size": 32,
+            }
+            imports += f" + {{ settings+: {json.dumps(earlier)} }}"
         path.write_text(f"{imports} + {{ settings+: {{ {settings} }} }}")
         return path
 
@@ -116,6 +126,24 @@ def build(tmp_path_factory):
 def archives(train, small_config):
     configs = {"targets": "target_id", "frames": "frame_id", "arguments": "scaffold"}
     return {stage: train(small_config(name)) / "model.tar.gz" for stage, name in configs.items()}
+
+
+@pytest.fixture(scope="session")
+def joint_run(train, small_config):
+    return train(small_config("accurate", "scaffold: true, exemplars_per_batch: 2"))
+
+
+@pytest.fixture(scope="session")
+def teaching_data(tmp_path_factory):
+    """The folder that scripts/recipes/write-teaching-data makes of the fixtures."""
+    folder = tmp_path_factory.mktemp("teaching")
+    options = ["--data", "fixtures", "--release", "fixtures/framenet"]
+    options += ["--teaching", "fixtures/teaching", "--output", str(folder)]
+    with pytest.MonkeyPatch.context() as patch, chdir(ROOT):
+        patch.setattr(sys, "argv", ["write-teaching-data", *options])
+        patch.syspath_prepend(ROOT / "scripts/recipes")
+        runpy.run_path("scripts/recipes/write-teaching-data", run_name="__main__")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -17,12 +17,15 @@ from framesem_allennlp.stages.target_rows import TargetRows
 
 
 class ArgumentHead(SegmentStage):
-    """
+    """The joint model's usual argument head, and the base under which others are registered.
+
     # Parameters
 
     scorer : The segment scores.
     cost, scaffold, extra_piece_threshold : As for `framesem_segrnn`.
     """
+
+    default_implementation = "endpoint_arguments"
 
     def __init__(
         self,
@@ -41,6 +44,11 @@ class ArgumentHead(SegmentStage):
         )
         span_size = self.scorer.span_size
         self.scaffold = None if scaffold is None else scaffold.construct(span_size=span_size)
+
+    @overrides
+    def learns_from(self, sentence: Sentence) -> bool:
+        """A tree, whose stand-in target has no frame, teaches the scaffold."""
+        return sentence.labelling == "listed"
 
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:
@@ -61,3 +69,6 @@ class ArgumentHead(SegmentStage):
             return SegmentScores(rows, encoding, layout, None)
         layout = layout.first_rows(rows.framed)
         return SegmentScores(rows, encoding, layout, self.scorer(spans, labels, layout))
+
+
+ArgumentHead.register("endpoint_arguments")(ArgumentHead)

@@ -15,6 +15,16 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         "--model", default="fast", help="fast (the default), accurate, or a model archive"
     )
     parser.add_argument("--device", default="cpu", help="cpu (the default), cuda or cuda:N")
+    parser.add_argument(
+        "--listed-only",
+        action="store_true",
+        help="give frames only to the words and senses that the lexicon lists",
+    )
+    parser.add_argument(
+        "--words",
+        metavar="TABLE",
+        help="a CSV of word,frame: text.v,Contacting adds a word; battery.n,none silences one",
+    )
     add_trust_argument(parser)
 
 
@@ -27,7 +37,13 @@ def add_trust_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def load_options(arguments: argparse.Namespace) -> LoadOptions:
-    return LoadOptions(arguments.model, arguments.device, arguments.trust_archive)
+    return LoadOptions(
+        arguments.model,
+        arguments.device,
+        arguments.trust_archive,
+        arguments.listed_only,
+        arguments.words,
+    )
 
 
 def add_keep_argument(parser: argparse.ArgumentParser) -> None:

@@ -99,6 +99,7 @@ def _write_passage(screen: Screen, text: str, passage: Passage) -> None:
 
 def _write_frame(screen: Screen, text: str, frame: Frame, colour: str) -> None:
     notes = [frame.lexical_unit, "outside the lexicon" if frame.outside_lexicon else None]
+    notes += ["unlisted sense"] * frame.unlisted_sense
     note = ", ".join(filter(None, notes))
     screen.write(
         Text.assemble(

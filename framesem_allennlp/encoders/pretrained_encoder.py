@@ -1,15 +1,19 @@
 """A Hugging Face encoder over our tokens, tuned whole or through low-rank adapters."""
 
+import hashlib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Optional
 
 import numpy as np
 import torch
 from allennlp.common import FromParams
+from allennlp.common.checks import ConfigurationError
 
 from framesem_allennlp.encoders.dropout import ByteDropout
 from framesem_allennlp.encoders.hugging_face import fingerprint, load_pinned_encoder, longest_input
 from framesem_allennlp.encoders.int8_encoder import SAMPLE, to_int8
+from framesem_allennlp.encoders.state_cache import StateCache
 from framesem_allennlp.encoders.window_batches import encode_windows
 from framesem_allennlp.errors import ArchiveError, FramesemError
 from framesem_allennlp.kernels.int8_linear import has_fast_int8
@@ -30,6 +34,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
     dropout : On the tokens' vectors.
     int8_training, int8_parsing : Multiply by the frozen weights in 8-bit integers, on a processor
         that does so fast. In training, only with adapters and without `bfloat16_training`.
+    lower_layers : The layers, counted from 1, whose states the open heads read beside the last.
     """
 
     def __init__(
@@ -40,6 +45,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         dropout: float = 0.0,
         int8_training: bool = False,
         int8_parsing: bool = False,
+        lower_layers: Optional[list[int]] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
         super().__init__()
@@ -50,6 +56,12 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         self._bfloat16_training = bfloat16_training
         self._tokenizer, self.transformer = load_pinned_encoder(name, serialization_dir)
         self.size: int = self.transformer.config.hidden_size
+        self._lower_layers = lower_layers or []
+        depth = self.transformer.config.num_hidden_layers
+        if not all(0 < layer < depth for layer in self._lower_layers):
+            raise ConfigurationError(f"`lower_layers` of {name} must lie from 1 to {depth - 1}.")
+        self.full_size = self.size * (1 + len(self._lower_layers))
+        self._cache: StateCache | None = None
         for place, module in list(self.transformer.named_modules()):
             if type(module) is torch.nn.Dropout:
                 self.transformer.set_submodule(place, ByteDropout(module.p))
@@ -79,10 +91,23 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         self.register_load_state_dict_pre_hook(_check_and_add_frozen)
 
     def forward(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
-        """A vector for each token, as (sentences, tokens, size)."""
+        """(sentences, tokens, full_size): the last layer's states, then the lower layers'."""
+        if self._cache is not None:
+            self.transformer.eval()
+            return self.dropout(
+                self._cache.states(sentences, self._encode).to(self.fingerprint.device)
+            )
         if self.training and self._int8_training and self.fingerprint.is_cpu:
             self._move_to_int8()
         return self.dropout(self._encode(sentences))
+
+    def freeze(self, cache_folder: Path) -> None:
+        """Ends its training. From now on a sentence's states are computed once, and kept."""
+        self.requires_grad_(False)
+        digest = hashlib.sha256(repr(self._lower_layers).encode())
+        for _, values in sorted(self.state_dict().items()):
+            digest.update(values.cpu().numpy().tobytes())
+        self._cache = StateCache(cache_folder / f"{digest.hexdigest()[:16]}.sqlite")
 
     def prepare_for_parsing(self) -> None:
         self.merge_adapters()
@@ -119,7 +144,9 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         device = self.fingerprint.device
         in_bfloat16 = self.training and self._bfloat16_training
         with torch.autocast(device.type, torch.bfloat16, enabled=in_bfloat16):
-            states = encode_windows(self.transformer, [windows[number] for number in order])
+            states = encode_windows(
+                self.transformer, [windows[number] for number in order], self._lower_layers
+            )
         first_pieces_at = torch.from_numpy(starts[places[0]] + places[1]).to(device)
         return torch.nn.functional.embedding(first_pieces_at, states).float()
 

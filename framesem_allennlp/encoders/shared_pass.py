@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+import numpy as np
 import torch
 
 from framesem_allennlp.annotations import Sentence
@@ -20,7 +21,7 @@ class SharedPass:
 
     def __init__(self, encoder: PretrainedEncoder) -> None:
         self._encoder = encoder
-        self.size = encoder.size
+        self.size, self.full_size = encoder.size, encoder.full_size
 
     @contextmanager
     def over(self, sentences: Sequence[Sentence]) -> Iterator[None]:
@@ -34,11 +35,22 @@ class SharedPass:
             _held.reset(before)
 
     def __call__(self, sentences: Sequence[Sentence]) -> torch.Tensor:
-        """A vector for each token, as (sentences, tokens, size)."""
+        """The last layer's vector for each token, as (sentences, tokens, size)."""
+        rows, states = self._states(sentences)
+        longest = max(len(sentence.tokens) for sentence in sentences)
+        return states[rows, :longest, : self.size]
+
+    def at(
+        self, sentences: Sequence[Sentence], numbers: np.ndarray, places: np.ndarray
+    ) -> torch.Tensor:
+        """All the encoder's layers at some `places` of some sentences, as (..., full_size)."""
+        rows, states = self._states(sentences)
+        tokens = torch.from_numpy(np.array(rows)[numbers] * states.size(1) + places)
+        return torch.nn.functional.embedding(tokens.to(states.device), states.flatten(0, 1))
+
+    def _states(self, sentences: Sequence[Sentence]) -> tuple[list[int], torch.Tensor]:
         held = _held.get()
         if held is None or any(sentence.tokens not in held[0] for sentence in sentences):
             with self.over(sentences):
-                return self(sentences)
-        rows, states = held
-        longest = max(len(sentence.tokens) for sentence in sentences)
-        return states[[rows[sentence.tokens] for sentence in sentences], :longest]
+                return self._states(sentences)
+        return [held[0][sentence.tokens] for sentence in sentences], held[1]

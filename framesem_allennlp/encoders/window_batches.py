@@ -13,25 +13,34 @@ _PACKED_ATTENTION = "framesem_packed"
 _PACKABLE = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
-def encode_windows(transformer: Any, windows: Sequence[Sequence[int]]) -> torch.Tensor:
-    """The states of all the windows' pieces, end to end: (pieces, size)."""
+def encode_windows(
+    transformer: Any, windows: Sequence[Sequence[int]], lower_layers: Sequence[int] = ()
+) -> torch.Tensor:
+    """The states of all the windows' pieces, end to end, with the last layer's channels first.
+
+    Shape: (pieces, layers * size)
+    """
     lengths = np.array([len(window) for window in windows])
     ids = torch.from_numpy(np.concatenate(windows)).to(transformer.device)
     # A GPU minds padding less than many small calls.
     packs = transformer.config.model_type in _PACKABLE and ids.is_cpu
-    return (_packed if packs else _padded)(transformer, ids, lengths)
+    return (_packed if packs else _padded)(transformer, ids, lengths, lower_layers)
 
 
-def _padded(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.Tensor:
+def _padded(
+    transformer: Any, ids: torch.Tensor, lengths: np.ndarray, lower_layers: Sequence[int]
+) -> torch.Tensor:
     if transformer.config._attn_implementation == _PACKED_ATTENTION:
         transformer.set_attn_implementation("sdpa")
     mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]).to(ids.device)
     padded = ids.new_full(mask.shape, transformer.config.pad_token_id or 0)
     padded[mask] = ids
-    return transformer(input_ids=padded, attention_mask=mask.long()).last_hidden_state[mask]
+    return _run(transformer, lower_layers, input_ids=padded, attention_mask=mask.long())[mask]
 
 
-def _packed(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.Tensor:
+def _packed(
+    transformer: Any, ids: torch.Tensor, lengths: np.ndarray, lower_layers: Sequence[int]
+) -> torch.Tensor:
     """As one long row. No padding is multiplied, and a window's result is the same in any batch."""
     from transformers import AttentionInterface
 
@@ -42,12 +51,22 @@ def _packed(transformer: Any, ids: torch.Tensor, lengths: np.ndarray) -> torch.T
     # RoBERTa counts positions from after the padding's id.
     first = getattr(transformer.embeddings, "padding_idx", -1) + 1
     positions = np.concatenate([np.arange(first, first + length) for length in lengths])
-    return transformer(
+    return _run(
+        transformer,
+        lower_layers,
         input_ids=ids[None],
         position_ids=torch.from_numpy(positions)[None],
         token_type_ids=torch.zeros_like(ids)[None],
         window_runs=[(len(list(run)), length) for length, run in groupby(lengths.tolist())],
-    ).last_hidden_state[0]
+    )[0]
+
+
+def _run(transformer: Any, lower_layers: Sequence[int], **inputs: Any) -> torch.Tensor:
+    if not lower_layers:
+        return transformer(**inputs).last_hidden_state
+    output = transformer(**inputs, output_hidden_states=True)
+    lower = [output.hidden_states[layer] for layer in lower_layers]
+    return torch.cat([output.last_hidden_state, *lower], dim=-1)
 
 
 def _attend_within_windows(

@@ -69,6 +69,7 @@ class Losses:
                 lexical_unit=frame.lexical_unit,
                 score=frame.score,
                 outside_lexicon=frame.outside_lexicon or None,
+                unlisted_sense=frame.unlisted_sense or None,
             )
             for argument in frame.arguments:
                 keys = [*argument.extra, *_given(score=argument.score, core=argument.core)]

@@ -32,6 +32,7 @@ _FRAME = pa.struct(
         _SCORE,
         ("outside_lexicon", pa.bool_()),
         ("arguments", pa.list_(_ARGUMENT)),
+        ("unlisted_sense", pa.bool_()),
     ]
 )
 _ADDED = pa.schema([("sentences", _SPANS), ("frames", pa.list_(_FRAME)), ("error", pa.string())])

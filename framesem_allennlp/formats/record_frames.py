@@ -22,7 +22,8 @@ from framesem_allennlp.formats.record_fields import (
 )
 
 _FRAME_KEYS = frozenset(
-    {"frame", "lexical_unit", "target", "text", "score", "outside_lexicon", "arguments"}
+    {"frame", "lexical_unit", "target", "text", "score", "arguments"}
+    | {"outside_lexicon", "unlisted_sense"}
 )
 _ARGUMENT_KEYS = frozenset({"role", "spans", "text", "core", "score"})
 
@@ -43,6 +44,7 @@ def frame_from_json(value: object, place: str, text: str) -> Frame:
         text=covered_text(text, target),
         score=optional_score(fields, place),
         outside_lexicon=bool(optional_flag(fields, "outside_lexicon", place)),
+        unlisted_sense=bool(optional_flag(fields, "unlisted_sense", place)),
         extra=extra_keys(fields, _FRAME_KEYS, f"{place}."),
     )
 

@@ -56,7 +56,7 @@ class FrameIdentifier(FrameStage):
         self.from_target = CompiledLinear(target_size + self.encoder.size, hidden_size)
         self.from_unit = CompiledLinear(unit_size, hidden_size, bias=False)
         self.dropout = torch.nn.Dropout(dropout)
-        self.output = CompiledLinear(hidden_size, len(self._names))
+        self.output = CompiledLinear(hidden_size, len(self._columns.names))
 
     @overrides
     def _encode_targets(self, sentences: Sequence[Sentence], rows: TargetRows) -> torch.Tensor:

@@ -1,7 +1,6 @@
 """Frame identification over any encoder: a softmax over the lexical unit's frames (Eq. 20)."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,8 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from overrides import overrides
 
-from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.frames.decoding import FrameColumns
 from framesem_allennlp.kernels.backend import masked
 from framesem_allennlp.stages.embeddings import UNKNOWN, drop_ids
 from framesem_allennlp.stages.resources import Resources
@@ -42,8 +42,7 @@ class FrameStage(Stage[FrameScores]):
         open_weight: float,
     ) -> None:
         super().__init__(vocab, resources, serialization_dir)
-        self._names = list(self.lexicon.frames)
-        self._frame_ids = {name: id_ for id_, name in enumerate(self._names)}
+        self._columns = FrameColumns(self.lexicon)
         self._unit_ids = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
         self._unit_dropout = unit_dropout
         self._open_weight = open_weight
@@ -71,8 +70,8 @@ class FrameStage(Stage[FrameScores]):
     @overrides(check_signature=False)
     def loss(self, scores: FrameScores, sentences: Sequence[Sentence]) -> torch.Tensor:
         rows, in_context, frames = scores
-        gold_ids = [self._frame_ids[frame.frame or ""] for frame in rows.frames]
-        allowed = self._allowed(rows.frames)
+        gold_ids = [self._columns.ids[frame.frame or ""] for frame in rows.frames]
+        allowed = self._columns.listed(rows.frames, self.lexicon)
         # Annotators sometimes give a unit a frame that the lexicon does not list for it.
         allowed[np.arange(len(gold_ids)), gold_ids] = True
         gold = torch.tensor(gold_ids, device=frames.device)
@@ -83,28 +82,9 @@ class FrameStage(Stage[FrameScores]):
     @overrides(check_signature=False)
     def decode(self, scores: FrameScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         rows, _, frames = scores
-        # Eq. 20
-        probabilities = masked(frames, ~self._allowed(rows.frames)).softmax(-1)
-        best, ids = probabilities.max(dim=-1)
-        chances = map(self.calibration, best.tolist())
-        return rows.with_frames(
-            # A target that was itself predicted brings its own probability.
-            replace(frame, frame=self._names[id_], arguments=(), score=chance * (frame.score or 1))
-            for frame, chance, id_ in zip(rows.frames, chances, ids.tolist(), strict=True)
-        )
+        listed = masked(frames, ~self._columns.listed(rows.frames, self.lexicon))
+        return rows.with_frames(self._columns.best(rows.frames, listed, self.calibration))
 
     @overrides(check_signature=False)
     def combine(self, members: Sequence[FrameScores]) -> FrameScores:
         return members[0]._replace(frames=mean_scores([each.frames for each in members]))
-
-    def _allowed(self, frames: Sequence[Frame]) -> np.ndarray:
-        """Which frames each target may evoke (the paper's F_l), as (targets, frames)."""
-        allowed = np.zeros((len(frames), len(self._names)), dtype=np.bool_)
-        for row, frame in enumerate(frames):
-            listed = self.lexicon.frames_of(frame.lexical_unit or "")
-            allowed[row, self._ids_of(listed) or self._ids_of(self.lexicon.frames)] = True
-        return allowed
-
-    def _ids_of(self, names: Iterable[str]) -> list[int]:
-        # A stage that is lent to another archive has that archive's lexicon, with other frames.
-        return [self._frame_ids[name] for name in names if name in self._frame_ids]

@@ -10,10 +10,20 @@ from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.frames.frame_stage import FrameStage
 from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.stages.embeddings import small_embedding
+from framesem_allennlp.stages.stage import FRAMES, Stage
 from framesem_allennlp.stages.target_rows import TargetRows
 
 
-class FrameHead(FrameStage):
+class FrameHead(Stage):
+    """The base of the joint model's frame heads. A constructor takes the `shared` parts."""
+
+    default_implementation = "listed_frames"
+    stage = FRAMES
+    metric_names = FrameStage.metric_names
+
+
+@FrameHead.register("listed_frames")
+class ListedFrameHead(FrameStage, FrameHead):
     """A frame's score is a dot product with its vector, which holds what the lexicon knows of it.
 
     # Parameters

@@ -65,7 +65,7 @@ class WordNet:
             with warnings.catch_warnings():
                 # NLTK only warns of a pointer that leads nowhere.
                 warnings.filterwarnings("error", "No WordNet synset")
-                return cls._of_reader(_open(root))
+                return cls._of_reader(open_reader(root))
         except PermissionError as error:
             raise CorpusError(f"The WordNet in {root} may not be read: {error}") from error
         except Exception as error:
@@ -97,13 +97,15 @@ class WordNet:
         synsets = [
             Synset(
                 category=synset.lexname(),
-                words=[_word(name, synset.pos()) for name in synset.lemma_names()],
+                words=[word_as_unit(name, synset.pos()) for name in synset.lemma_names()],
                 pointers=pointers(synset),
             )
             for synset in originals
         ]
         senses = {
-            _word(name, tag): [numbers[lemma.synset().name()] for lemma in reader.lemmas(name, tag)]
+            word_as_unit(name, tag): [
+                numbers[lemma.synset().name()] for lemma in reader.lemmas(name, tag)
+            ]
             for tag in "nvar"
             for name in reader.all_lemma_names(tag)
         }
@@ -166,7 +168,7 @@ def find_wordnet(folder: str | None = None) -> Any:
     return nltk.data.FileSystemPathPointer(str(path))
 
 
-def _open(root: Any) -> Any:
+def open_reader(root: Any) -> Any:
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
     from nltk.data import FileSystemPathPointer, SeekableUnicodeStreamReader
 
@@ -189,7 +191,7 @@ def _open(root: Any) -> Any:
     return EnglishReader(root, None)
 
 
-def _word(name: str, tag: str) -> str:
+def word_as_unit(name: str, tag: str) -> str:
     return f"{name.lower().replace('_', ' ')}.{_SUFFIXES[tag]}"
 
 

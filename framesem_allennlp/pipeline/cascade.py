@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.stages.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
+from framesem_allennlp.targets.user_targets import with_user_words
 
 Keep = Literal["nothing", "targets", "frames"]
 KEEP_CHOICES = get_args(Keep)
@@ -18,7 +19,7 @@ def kept(frames: tuple[Frame, ...] | None, keep: Keep) -> tuple[Frame, ...] | No
     return tuple(
         replace(frame, arguments=())
         if keep == "frames" and frame.frame is not None
-        else replace(frame, frame=None, score=None, arguments=())
+        else replace(frame, frame=None, score=None, arguments=(), unlisted_sense=False)
         for frame in frames
     )
 
@@ -42,13 +43,16 @@ def run_cascade(
     if TARGETS in stages:
         bare = [sentence for sentence in sentences if sentence.frames is None]
         found = iter(stages[TARGETS].annotate(bare))
+        if stages[TARGETS].words:
+            found = (with_user_words(sentence, stages[TARGETS]) for sentence in found)
         sentences = [next(found) if each.frames is None else each for each in sentences]
 
     # The last stage is always the archive's own, never a borrowed one.
-    namer = list(stages.values())[-1]
+    namer = next((x for x in stages.values() if x.tags_in_context), list(stages.values())[-1])
     sentences = [_with_units(sentence, namer) for sentence in sentences]
     if FRAMES in stages:
         sentences = _annotate_some(stages[FRAMES], sentences, lambda frame: frame.frame is None)
+        sentences = [_with_named_frames(sentence) for sentence in sentences]
     if ARGUMENTS in stages and is_wanted is not None:
         sentences = _annotate_some(stages[ARGUMENTS], sentences, is_wanted)
     elif ARGUMENTS in stages:
@@ -59,13 +63,19 @@ def run_cascade(
 def _with_units(sentence: Sentence, stage: Stage) -> Sentence:
     frames = []
     for frame in sentence.frames or ():
-        unit = frame.lexical_unit or stage.name_unit(sentence.tokens, frame)
+        unit = frame.lexical_unit or stage.name_unit(sentence, frame)
         outside = not stage.lexicon.frames_of(unit)
         is_complete = (unit, outside) == (frame.lexical_unit, frame.outside_lexicon)
         frames.append(
             frame if is_complete else replace(frame, lexical_unit=unit, outside_lexicon=outside)
         )
     return replace(sentence, frames=tuple(frames))
+
+
+def _with_named_frames(sentence: Sentence) -> Sentence:
+    """A frame stage leaves a target unnamed if it evokes nothing."""
+    named = tuple(frame for frame in sentence.frames or () if frame.frame is not None)
+    return sentence if len(named) == len(sentence.frames or ()) else replace(sentence, frames=named)
 
 
 def _annotate_some(

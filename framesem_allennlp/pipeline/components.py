@@ -4,6 +4,11 @@ from collections.abc import Mapping
 from importlib import import_module
 
 MODULE_OF = {
+    "endpoint_arguments": "arguments.joint_head",
+    "listed_frames": "frames.joint_head",
+    "open_frames": "frames.open_head",
+    "listed_targets": "targets.joint_head",
+    "open_targets": "targets.open_head",
     "dependency": "arguments.dependency_features",
     "phrase": "arguments.phrase_features",
     "softmax_margin": "arguments.segment_cost",

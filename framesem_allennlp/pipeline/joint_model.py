@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Optional
 
 import torch
@@ -18,6 +19,7 @@ from framesem_allennlp.encoders.pretrained_encoder import PretrainedEncoder
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.encoders.shared_pass import SharedPass
 from framesem_allennlp.frames.joint_head import FrameHead
+from framesem_allennlp.pipeline.earlier_run import EarlierRun
 from framesem_allennlp.pipeline.staged_model import StagedModel
 from framesem_allennlp.stages.allocator import reuse_freed_memory
 from framesem_allennlp.stages.batching import Annotate, annotate_in_batches
@@ -39,7 +41,8 @@ class JointModel(StagedModel):
     encoder : The pretrained encoder.
     labels : The vectors of frames and roles.
     targets, frames, arguments : The heads.
-    loss_weights : By the head's name. One that is left out has 1.
+    loss_weights : By the head's name. One that is left out has 1, and 0 skips that head.
+    initializer : An earlier run to start from.
     calibration : As for a bundle. `framesem bundle --calibrate` writes it.
     """
 
@@ -55,11 +58,14 @@ class JointModel(StagedModel):
         arguments: Lazy[ArgumentHead],
         loss_weights: Optional[dict[str, float]] = None,
         calibration: Optional[dict[str, list[float]]] = None,
+        initializer: Optional[EarlierRun] = None,
     ) -> None:
         super().__init__(vocab, serialization_dir=serialization_dir)
         self._loss_weights = dict.fromkeys(STAGES, 1.0) | (loss_weights or {})
         if len(self._loss_weights) > len(STAGES):
             raise ConfigurationError(f"`loss_weights` may name only {', '.join(STAGES)}.")
+        if initializer is not None:
+            initializer.copy_resources(Path(serialization_dir))
         self.encoder = encoder
         self._pass = SharedPass(encoder)
         stored = resources.construct(serialization_dir=serialization_dir)
@@ -71,24 +77,26 @@ class JointModel(StagedModel):
             ARGUMENTS: arguments.construct(shared=shared),
         }
         self._set_stages(heads, calibration or {})
+        if initializer is not None:
+            initializer.copy_weights(self)
+            if initializer.encoder_cache is not None:
+                encoder.freeze(Path(initializer.encoder_cache))
 
     @overrides(check_signature=False)
     def forward(self, sentences: list[Sentence]) -> dict[str, Any]:
         """The loss on gold sentences. Outside training, also the predictions and the metrics."""
         reuse_freed_memory()
-        # A tree teaches only the scaffold.
-        framed = [each for each in sentences if any(x.frame for x in each.frames or ())]
-        batches = {TARGETS: framed, FRAMES: framed, ARGUMENTS: sentences}
         with self._pass.over(sentences):
             losses = [
                 self._loss_weights[name] * head.loss(head.score(batch), batch)
                 for name, head in self._stages.items()
-                if (batch := batches[name])
+                if self._loss_weights[name] and (batch := list(filter(head.learns_from, sentences)))
             ]
             output: dict[str, Any] = {
                 "loss": reaching_all_parameters(torch.stack(losses).sum(), self)
             }
             if not self.training:
+                framed = [each for each in sentences if any(x.frame for x in each.frames or ())]
                 output["predicted"] = self._measure(framed)
         return output
 

@@ -18,12 +18,14 @@ class LoadOptions:
     model: str | os.PathLike[str] = "fast"
     device: str = "cpu"
     trust_archive: bool = False
+    listed_only: bool = False
+    words: str | None = None
 
     def load(self) -> "Parser":
         return framesem_allennlp.load(**vars(self))
 
     def with_absolute_paths(self) -> "LoadOptions":
         """For a process that starts in another folder, and has its own copy of the package."""
-        if self.model in SHIPPED:
-            return self
-        return replace(self, model=find_model(self.model).resolve())
+        model = self.model if self.model in SHIPPED else find_model(self.model).resolve()
+        words = self.words and os.path.abspath(os.path.expanduser(self.words))
+        return replace(self, model=model, words=words)

@@ -22,12 +22,16 @@ class ParseOptions:
     wanted: FrameFilter = NO_FILTER
     as_lines: bool = False
     """A line is far cheaper than a parse to pass between processes."""
+    listed_only: bool | None = None
+    """None leaves it as the parser was loaded."""
 
     def check(self, parser: "Parser") -> None:
         self.wanted.check(parser.lexicon)
 
     def results(self, items: Iterable[Record | Failure], parser: "Parser") -> Iterator[Result]:
-        for parse in parser.annotate(items, keep=self.keep, wanted=self.wanted):
+        for parse in parser.annotate(
+            items, keep=self.keep, wanted=self.wanted, listed_only=self.listed_only
+        ):
             yield to_line(parse) if self.as_lines and isinstance(parse, Record) else parse
 
     def parse_batch(self, items: Iterable[Record | Failure], parser: "Parser") -> list[Result]:

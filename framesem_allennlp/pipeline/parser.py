@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from framesem_allennlp.analysis.filters import NO_FILTER, FrameFilter
-from framesem_allennlp.annotations import Failure, Record, Sentence
+from framesem_allennlp.annotations import Failure, Labelling, Record, Sentence
 from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.formats.records import record_or_failure
+from framesem_allennlp.lexical.user_words import UserWords
 from framesem_allennlp.pipeline.batches import BATCH_RECORDS, in_batches
 from framesem_allennlp.pipeline.cascade import KEEP_CHOICES, Keep, kept, run_cascade
 from framesem_allennlp.pipeline.lexicons import searchable
@@ -34,16 +36,31 @@ class Parser:
     """Fills in whatever a record lacks. Make one with `framesem_allennlp.load`."""
 
     def __init__(
-        self, model: ArchivedModel, wanted: FrameFilter = NO_FILTER, archive: Path | None = None
+        self,
+        model: ArchivedModel,
+        wanted: FrameFilter = NO_FILTER,
+        archive: Path | None = None,
+        *,
+        listed_only: bool = False,
+        words: str | os.PathLike[str] | None = None,
     ) -> None:
         wanted.check(model.lexicon)
         self._wanted = wanted
         model.prepare_for_parsing()
         self._model = model
-        self.lexicon = searchable(model.lexicon, archive)
         self._stages: dict[str, Stage] = model.stages()
         self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
         self._has_noticed = False
+        self._listed_only = listed_only
+        self._words, lexicon = UserWords(), model.lexicon
+        if words is not None:
+            from framesem_allennlp.formats.word_table import read_word_table
+
+            english = next(iter(self._stages.values())).resources.english
+            self._words = UserWords(read_word_table(words, lexicon), english=english)
+            lexicon = self._words.applied_to(lexicon)
+            self._use_words(model)
+        self.lexicon = searchable(lexicon, archive)
 
     def __call__(self, text: Input, *, keep: Keep = "frames") -> Parse:
         """Parses a text, or a record as a dict. Raises RecordError if that is malformed."""
@@ -75,13 +92,16 @@ class Parser:
         keep: Keep = "frames",
         batch_size: int = BATCH_RECORDS,
         wanted: FrameFilter | None = None,
+        listed_only: bool | None = None,
     ) -> Iterator[Parse | Failure]:
         """For the commands: one result for each item, with a Failure in place of a bad record."""
         if keep not in KEEP_CHOICES:
             raise FramesemError(f"`keep` must be one of {', '.join(KEEP_CHOICES)}, not {keep!r}.")
+        is_listed = self._listed_only if listed_only is None else listed_only
+        labelling: Labelling = "listed" if is_listed else "open"
         for batch in in_batches(items, batch_size):
             prepared = [x if isinstance(x, Failure) else self._prepare(x, keep) for x in batch]
-            yield from self._parse_batch(prepared, wanted or self._wanted)
+            yield from self._parse_batch(prepared, wanted or self._wanted, labelling)
 
     def _prepare(self, record: Record, keep: Keep) -> Record | Failure:
         try:
@@ -135,24 +155,39 @@ class Parser:
             )
             device = next(self._model.parameters()).device
             self._stages = {name: lent[name].to(device) for name in self._lacking} | self._stages
+            if self._words:
+                self._use_words(*lent.values())
         return bool(lent)
 
+    def _use_words(self, *models: ArchivedModel) -> None:
+        for part in (part for model in models for part in model.modules()):
+            if isinstance(part, Stage):
+                part.use_words(self._words)
+
     def _parse_batch(
-        self, batch: list[Record | Failure], wanted: FrameFilter
+        self, batch: list[Record | Failure], wanted: FrameFilter, labelling: Labelling
     ) -> list[Parse | Failure]:
         try:
-            return [wanted.apply(x, self.lexicon) for x in self._parse_together(batch, wanted)]
+            return [
+                wanted.apply(x, self.lexicon)
+                for x in self._parse_together(batch, wanted, labelling)
+            ]
         except RecordError as error:
             # A model can refuse a sentence, such as one with no parse. Its neighbours go on.
             if len(batch) > 1:
-                return [result for item in batch for result in self._parse_batch([item], wanted)]
+                return [
+                    result
+                    for item in batch
+                    for result in self._parse_batch([item], wanted, labelling)
+                ]
             return [Failure(str(error), batch[0].line, batch[0].extra)]
 
     def _parse_together(
-        self, batch: list[Record | Failure], wanted: FrameFilter
+        self, batch: list[Record | Failure], wanted: FrameFilter, labelling: Labelling
     ) -> Iterator[Parse | Failure]:
         by_record = [[] if isinstance(item, Failure) else to_sentences(item) for item in batch]
-        parsed = self._parse_sentences(chain.from_iterable(by_record), wanted)
+        asked = (replace(each, labelling=labelling) for each in chain.from_iterable(by_record))
+        parsed = self._parse_sentences(asked, wanted)
         for item, sentences in zip(batch, by_record, strict=True):
             if isinstance(item, Failure):
                 yield item

@@ -1,7 +1,6 @@
 """SEMAFOR's frame identification: one log-linear model, with a latent prototype."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Optional
 
@@ -13,7 +12,8 @@ from allennlp.models import Model
 from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence
-from framesem_allennlp.kernels.backend import MASKED
+from framesem_allennlp.frames.decoding import FrameColumns
+from framesem_allennlp.kernels.backend import masked
 from framesem_allennlp.kernels.hashed_weights import HashedWeights, LabelHashes
 from framesem_allennlp.lexical.wordnet import WordNet
 from framesem_allennlp.semafor.frame_features import describe_context
@@ -28,6 +28,7 @@ from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.sentence_field import LEXICAL_UNITS
 from framesem_allennlp.stages.stage import FRAMES, mean_scores
 from framesem_allennlp.stages.storing import store_once
+from framesem_allennlp.stages.target_rows import TargetRows
 from framesem_allennlp.syntax.interface import DependencyParser
 
 _LINK_BITS = 16
@@ -83,8 +84,8 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
         self.lexical_weights = HashedWeights(hash_bits)
         self.wordnet = WordNet.from_bytes(copy.read_bytes())
         self._prototypes = Prototypes(self.lexicon, self.wordnet)
-        self._names = list(self.lexicon.frames)
-        self._frame_ids = {name: id_ for id_, name in enumerate(self._names)}
+        self._columns = FrameColumns(self.lexicon)
+        self._names = self._columns.names
         self._frame_hashes = np.array([hashed(name) for name in self._names], dtype=np.int32)
         self._traits = np.array(frame_traits(self.lexicon), dtype=np.int64).reshape(-1, 2)
         seen = vocab.get_token_to_index_vocabulary(LEXICAL_UNITS)
@@ -136,18 +137,14 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
     def loss(self, scores: PrototypeScores, sentences: Sequence[Sentence]) -> torch.Tensor:
         """The conditional likelihood over all frames, summed over the targets."""
         names = [frame.frame or "" for each in sentences for frame in each.frames or ()]
-        gold = self._tensor(np.array([self._frame_ids[name] for name in names]))
+        gold = self._tensor(np.array([self._columns.ids[name] for name in names]))
         return torch.nn.functional.cross_entropy(scores.frames, gold, reduction="sum")
 
     @overrides(check_signature=False)
     def decode(self, scores: PrototypeScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         """The best of the unit's own frames, or of all if the lexicon lacks the unit."""
-        barred = np.ones(scores.frames.shape, dtype=np.bool_)
-        for row, frame in enumerate(x for each in sentences for x in each.frames or ()):
-            names = self.lexicon.frames_of(frame.lexical_unit or "") or self.lexicon.frames
-            barred[row, [self._frame_ids[name] for name in names]] = False
-        allowed = scores.frames.masked_fill(self._tensor(barred), MASKED)
-        return self._with_best_frames(allowed, sentences)
+        listed = self._columns.listed(TargetRows(sentences).frames, self.lexicon)
+        return self._with_best_frames(masked(scores.frames, ~listed), sentences)
 
     @overrides(check_signature=False)
     def combine(self, members: Sequence[PrototypeScores]) -> PrototypeScores:
@@ -176,16 +173,8 @@ class SemaforFrames(SyntacticStage[PrototypeScores, TargetFeatures]):
     def _with_best_frames(
         self, scores: torch.Tensor, sentences: Sequence[Sentence]
     ) -> list[Sentence]:
-        chances, ids = scores.softmax(dim=-1).max(dim=-1)
-        best = zip(map(self.calibration, chances.tolist()), ids.tolist(), strict=True)
-
-        def labelled(frame: Frame) -> Frame:
-            chance, id_ = next(best)
-            # A target that was itself predicted brings its own probability.
-            score = chance * (frame.score or 1)
-            return replace(frame, frame=self._names[id_], arguments=(), score=score)
-
-        return [replace(x, frames=tuple(map(labelled, x.frames or ()))) for x in sentences]
+        rows = TargetRows(sentences)
+        return rows.with_frames(self._columns.best(rows.frames, scores, self.calibration))
 
     def _tensor(self, array: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(array).to(self.link_weights.vector.device)

@@ -99,4 +99,4 @@ class SemaforTargets(Stage[RuleScores]):
 
     def _candidates(self, tokens: tuple[str, ...]) -> list[Frame]:
         targets = {candidate.target for candidate in self.index.candidates(tokens)}
-        return [Frame(x, lexical_unit=self.name_unit(tokens, Frame(x))) for x in targets]
+        return [Frame(x, lexical_unit=self.name_unit(Sentence(tokens), Frame(x))) for x in targets]

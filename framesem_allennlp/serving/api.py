@@ -79,6 +79,9 @@ def api_routes(batcher: Batcher, lexicon: Lexicon, places: Places) -> APIRouter:
         min_score: Annotated[
             float, Query(ge=0, le=1, description="Drop frames and arguments that are less likely")
         ] = 0.0,
+        listed_only: Annotated[
+            bool | None, Query(description="Only the words and senses that the lexicon lists")
+        ] = None,
     ) -> Response:
         """Parses a record, or a list of them. In a list, a bad one gives an error in its place."""
         try:
@@ -91,7 +94,7 @@ def api_routes(batcher: Batcher, lexicon: Lexicon, places: Places) -> APIRouter:
         except FramesemError as error:
             raise HTTPException(422, str(error)) from None
         wanted.check(lexicon)
-        options = ParseOptions(keep, wanted, as_lines=True)
+        options = ParseOptions(keep, wanted, as_lines=True, listed_only=listed_only)
         content = await read_batches(request)
         if isinstance(content, Iterator):
             return StreamingResponse(_list_of_parses(batcher, options, content), media_type=_JSON)

@@ -28,6 +28,7 @@ class Frame(_Open):
     text: str = ""
     score: float | None = Field(None, description="Its probability, unless it was given")
     outside_lexicon: bool = False
+    unlisted_sense: bool = False
     arguments: list[Argument] = []
 
 

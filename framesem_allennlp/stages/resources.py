@@ -17,6 +17,7 @@ from allennlp.common.checks import ConfigurationError
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.framenet.lexicon_files import read_lexicon, write_lexicon
+from framesem_allennlp.lexical.sense_evidence import SenseEvidence
 from framesem_allennlp.lexical.target_index import TargetIndex
 from framesem_allennlp.lexical.vectors import WordVectors
 from framesem_allennlp.lexicon import Lexicon
@@ -41,6 +42,7 @@ class Resources(FromParams):
     tagger_data : The corpora and treebanks whose tags train the tagger. With none, there is none.
     held_out : Corpora whose sentences the tagger must not learn from.
     english : Whether lexical units are inflected by the rules of English.
+    sense_evidence : A file of what else is known of words' frames, for the open heads.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class Resources(FromParams):
         tagger_data: Optional[list[str]] = None,
         held_out: Optional[list[str]] = None,
         english: bool = True,
+        sense_evidence: Optional[str] = None,
     ) -> None:
         self._folder = Path(serialization_dir)
         self._untrusted = untrusted_folder()
@@ -71,6 +74,13 @@ class Resources(FromParams):
                 "tagger.crfsuite.xz",
                 lambda path: Tagger.train(_tagged(tagger_data, held_out or []), path),
                 Tagger.load,
+            )
+        self.sense_evidence = SenseEvidence({})
+        if sense_evidence:
+            self.sense_evidence = self.stored(
+                "sense_evidence.json",
+                lambda path: SenseEvidence.load(sense_evidence).save(path),
+                SenseEvidence.load,
             )
         if not (self._untrusted or (self._folder / MANIFEST).exists()):
             write_manifest(self._folder)

@@ -15,6 +15,7 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.lexical.unit_names import guess_unit, unit_suffix
+from framesem_allennlp.lexical.user_words import UserWords
 from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.stages.allocator import reuse_freed_memory
@@ -39,6 +40,8 @@ class Stage(ArchivedModel, Generic[Scores]):
     metric_names: tuple[str, ...]
     pass_per_target = False
     """Whether the encoder reads a sentence once for each target, and not once for all."""
+    tags_in_context = False
+    """Whether it knows parts of speech better than the tagger does."""
 
     def __init__(
         self, vocab: Vocabulary, resources: Lazy[Resources], serialization_dir: str
@@ -49,7 +52,12 @@ class Stage(ArchivedModel, Generic[Scores]):
         patterns = vocab.get_token_to_index_vocabulary(TARGET_PATTERNS)
         self.index = self.resources.target_index(islice(patterns, UNKNOWN + 1, None))
         self.calibration = Calibration()
+        self.words = UserWords()
         self._metrics = FrameMetrics(self.lexicon, self.metric_names)
+
+    def learns_from(self, sentence: Sentence) -> bool:
+        """Whether, as a head of the joint model, it has a loss on this gold sentence."""
+        return sentence.labelling == "listed" and any(x.frame for x in sentence.frames or ())
 
     def score(self, sentences: Sequence[Sentence]) -> Scores:
         """Reads only what earlier stages give, never this stage's gold."""
@@ -98,15 +106,23 @@ class Stage(ArchivedModel, Generic[Scores]):
         """Predicts only what another model's lexicon has, to feed that model's stages."""
         self.lexicon = lexicon
 
+    def use_words(self, words: UserWords) -> None:
+        self.words = words
+        self.lexicon = words.applied_to(self.lexicon)
+
+    def tags(self, sentence: Sentence) -> tuple[str, ...] | None:
+        """Predicted Penn tags, or None if there is no tagger."""
+        return self.resources.tags(sentence.tokens)
+
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Adds this stage's layer to any number of sentences of any length."""
         run = self._annotate_each_target if self.pass_per_target else self._annotate_in_batches
         with torch.no_grad():
             return annotate_in_windows(run, list(sentences))
 
-    def name_unit(self, tokens: tuple[str, ...], frame: Frame) -> str:
+    def name_unit(self, sentence: Sentence, frame: Frame) -> str:
         """The likeliest lexical unit of a target that was given without one."""
-        tags = self.resources.tags(tokens)
+        tokens, tags = sentence.tokens, self.resources.tags(sentence.tokens)
         units = self.index.units_of(tokens, frame.target)
         if not units:
             return guess_unit(tokens, tags, frame.target, inflect=self.resources.english)

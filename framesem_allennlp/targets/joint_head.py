@@ -8,11 +8,14 @@ from framesem_allennlp.targets.target_stage import TargetStage
 
 
 class TargetHead(TargetStage):
-    """
+    """The joint model's usual target head, and the base under which others are registered.
+
     # Parameters
 
     scorer, threshold, overlooked_limit : As for `framesem_target_id`.
     """
+
+    default_implementation = "listed_targets"
 
     def __init__(
         self,
@@ -24,3 +27,6 @@ class TargetHead(TargetStage):
         super().__init__(shared.vocab, shared.folder, shared.resources, threshold, overlooked_limit)
         self.encoder = shared.encoder
         self.scorer = scorer.construct(lexicon=self.lexicon, token_size=shared.encoder.size)
+
+
+TargetHead.register("listed_targets")(TargetHead)

@@ -4,18 +4,19 @@ import logging
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, Optional
+from typing import Any, Optional, cast, get_args
 
+from allennlp.common.checks import ConfigurationError
 from allennlp.data import DatasetReader, Instance
 from overrides import overrides
 
-from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.annotations import Frame, Labelling, Sentence
 from framesem_allennlp.corpora.training_data import is_treebank, read_sentences
 from framesem_allennlp.errors import CorpusError, RecordError, suggest
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.framenet.lexicon_files import read_lexicon
 from framesem_allennlp.lexical.unit_names import infer_unit
-from framesem_allennlp.lexicon import Lexicon
+from framesem_allennlp.lexicon import NO_FRAME, FrameEntry, Lexicon
 from framesem_allennlp.stages.resources import stored_lexicon
 from framesem_allennlp.stages.sentence_field import SentenceField
 from framesem_allennlp.training.record_checks import RecordChecks
@@ -37,6 +38,10 @@ class CorpusReader(DatasetReader):
     max_tokens : Leaves out longer sentences. For training only.
     exemplars_per_unit : Takes this many exemplars of each lexical unit, and not all.
     english : Whether a unit that a record does not name is found by the rules of English.
+    labelling : `listed` for FrameNet's convention, `open` if any content word may have a frame, or
+        `table` if a table of senses gave them. With the last two, a target may evoke `none`, and
+        the records' `pos_tags` teach word classes. Only the open heads learn from those.
+    has_all_targets : False if each sentence was picked to show one target, as exemplars are.
     """
 
     training_only = ("held_out",)
@@ -49,6 +54,8 @@ class CorpusReader(DatasetReader):
         max_tokens: Optional[int] = None,
         exemplars_per_unit: Optional[int] = None,
         english: bool = True,
+        labelling: str = "listed",
+        has_all_targets: bool = True,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
@@ -60,6 +67,10 @@ class CorpusReader(DatasetReader):
         self._max_tokens = max_tokens
         self._exemplars_per_unit = exemplars_per_unit
         self._english = english
+        if labelling not in get_args(Labelling):
+            raise ConfigurationError(f"`labelling` is one of {', '.join(get_args(Labelling))}.")
+        self._labelling = cast(Labelling, labelling)
+        self._has_all_targets = has_all_targets
 
     @overrides(check_signature=False)
     def text_to_instance(self, sentence: Sentence, count_words: bool = True) -> Instance:
@@ -82,8 +93,8 @@ class CorpusReader(DatasetReader):
             report.log()
 
     def _instances(self, spec: str, report: Report) -> Iterator[Instance]:
-        is_full_text = not spec.endswith("@exemplars")
-        checks = RecordChecks(self._loaded_lexicon)
+        is_full_text = self._has_all_targets and not spec.endswith("@exemplars")
+        checks = RecordChecks(self._loaded_lexicon, units_are_listed=self._labelling == "listed")
         for place, sentence in read_sentences(
             spec,
             report,
@@ -110,7 +121,8 @@ class CorpusReader(DatasetReader):
                     annotated = replace(
                         sentence,
                         frames=group,
-                        tags=None,
+                        tags=None if self._labelling == "listed" else sentence.tags,
+                        labelling=self._labelling,
                         constituents=arguments,
                         has_all_targets=is_full_text,
                     )
@@ -121,8 +133,11 @@ class CorpusReader(DatasetReader):
         """The gold frame, with its lexical unit named."""
         if frame.frame is None:
             raise CorpusError(f"{place}: the target {frame.text!r} needs a `frame`.")
+        is_none = frame.frame == NO_FRAME and self._labelling != "listed"
         try:
-            entry = self._loaded_lexicon().frame(frame.frame)
+            entry = (
+                FrameEntry(NO_FRAME, ()) if is_none else self._loaded_lexicon().frame(frame.frame)
+            )
         except RecordError as error:
             raise CorpusError(f"{place}: {error}") from error
         roles = [role.name for role in entry.roles]
@@ -153,4 +168,6 @@ def _with_stand_in_target(tree: Sentence) -> Sentence:
     """
     content = [place for place, tag in enumerate(tree.tags or ()) if tag.startswith(_CONTENT_TAGS)]
     place = random.Random(" ".join(tree.tokens)).choice(content or range(len(tree.tokens)))
-    return Sentence(tree.tokens, (Frame(((place, place + 1),)),), constituents=tree.constituents)
+    return Sentence(
+        tree.tokens, (Frame(((place, place + 1),)),), tree.tags, constituents=tree.constituents
+    )

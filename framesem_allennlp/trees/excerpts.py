@@ -14,6 +14,7 @@ def excerpt(sentence: Sentence, start: int, end: int) -> Sentence:
         dependencies=None if dependencies is None else cut_dependencies(dependencies, start, end),
         phrases=None if phrases is None else _cut_phrases(phrases, start, end),
         cut_from=(whole, offset + start),
+        labelling=sentence.labelling,
     )
 
 

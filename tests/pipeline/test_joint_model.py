@@ -22,8 +22,8 @@ HANDED = Frame(((1, 2),), "Giving", "hand.v")
 
 
 @pytest.fixture(scope="module")
-def run(train, small_config):
-    return train(small_config("accurate", "scaffold: true, exemplars_per_batch: 2"))
+def run(joint_run):
+    return joint_run
 
 
 @pytest.fixture(scope="module")

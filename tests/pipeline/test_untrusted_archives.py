@@ -272,9 +272,11 @@ def test_a_new_component_is_checked_with_its_defaults_and_loses_its_training_key
 
 REVIEWED_STRINGS = {
     # Only `store_once` opens these, which it never does for an untrusted archive.
-    "Resources": {"lexicon", "vectors", "tagger_data", "held_out"},
+    "Resources": {"lexicon", "vectors", "tagger_data", "held_out", "sense_evidence"},
     "Definitions": {"encoder"},
     "SemaforFrames": {"wordnet"},
+    # It is built only as an `initializer`, which loading leaves out.
+    "EarlierRun": {"archive", "encoder_cache"},
     # These are checked before they are opened.
     "PretrainedEncoder": {"name"},
     "SpacyParser": {"pipeline"},

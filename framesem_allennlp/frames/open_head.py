@@ -1,0 +1,221 @@
+"""A frame head for which the lexicon is a bonus and not a mask, and which can say "none"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Optional
+
+import numpy as np
+import torch
+from allennlp.common.checks import ConfigurationError
+from overrides import overrides
+from torch.nn.functional import cross_entropy
+
+from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.encoders.dropout import ByteDropout
+from framesem_allennlp.encoders.shared_parts import Shared
+from framesem_allennlp.encoders.standardizer import Standardizer
+from framesem_allennlp.frames.decoding import FrameColumns
+from framesem_allennlp.frames.evidence_scorer import ClueFinder, EvidenceScorer, as_if_unseen
+from framesem_allennlp.frames.joint_head import FrameHead
+from framesem_allennlp.kernels.backend import full_precision, masked
+from framesem_allennlp.kernels.linear import CompiledLinear
+from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX
+from framesem_allennlp.lexical.user_words import UserWords
+from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
+from framesem_allennlp.scoring.calibration import Calibration
+from framesem_allennlp.stages.embeddings import UNKNOWN
+from framesem_allennlp.stages.target_rows import TargetRows
+
+_SENSES = ("listed", "new_sense", "new_word")
+_EVIDENCE_SIZE = 64
+_CONVENTION_WEIGHT = 0.4
+
+
+class OpenScores(NamedTuple):
+    rows: TargetRows
+    by_convention: torch.Tensor
+    """As FrameNet's own annotation would have it. (targets, frames)"""
+    in_context: torch.Tensor
+    """(targets, frames + 1), with "none" last."""
+    frames: torch.Tensor
+    """The same, with the bonuses for what is known of the word."""
+
+
+@FrameHead.register("open_frames")
+class OpenFrameHead(FrameHead):
+    """A frame's score is its fit to the context, plus a bonus if it is known for the word.
+
+    No weight belongs to a lexical unit. Two layers read the target. One learns from FrameNet
+    alone, and chooses among the listed frames where its convention is wanted. The other learns
+    from all the data what to add to that.
+
+    # Parameters
+
+    hidden_size : Of the first, over the encoder's last states, as in `listed_frames`.
+    sense_size : Of the second, over all the states that the encoder gives.
+    dropout : On those states, and on both layers.
+    hiding : How often training hides what is known of a word.
+    table_weight : Of the loss on targets that a table of senses labelled. Others have 1.
+    temperature : Divides the scores in parsing. Training data is easier than new text.
+    listed_bonus : Is then added to the score of each frame that lists the word's lemma.
+    verb_thresholds, other_thresholds : A predicted target gets no frame unless it is this likely
+        to have a `listed` sense, or else the `new_sense` or the frame of a `new_word` that is best.
+    calibration : The slope and intercept, in log odds, for `listed` and for `unlisted` frames.
+    """
+
+    def __init__(
+        self,
+        shared: Shared,
+        hidden_size: int,
+        sense_size: int,
+        dropout: float = 0.0,
+        hiding: float = 0.1,
+        table_weight: float = 1.0,
+        temperature: float = 1.0,
+        listed_bonus: float = 0.0,
+        verb_thresholds: Optional[dict[str, float]] = None,
+        other_thresholds: Optional[dict[str, float]] = None,
+        calibration: Optional[dict[str, list[float]]] = None,
+    ) -> None:
+        super().__init__(shared.vocab, shared.resources, shared.folder)
+        self._shared = shared
+        self._hiding, self._table_weight = hiding, table_weight
+        self._temperature, self._listed_bonus = temperature, listed_bonus
+        self._verb_thresholds = _by_name(verb_thresholds, _SENSES, 0.0)
+        self._other_thresholds = _by_name(other_thresholds, _SENSES, 0.0)
+        lines = _by_name(calibration, ("listed", "unlisted"), ())
+        self.open_calibration = {name: Calibration(*line) for name, line in lines.items()}
+        self._columns = FrameColumns(self.lexicon)
+        self._none = len(self._columns.names)
+        self._find_clues = self._clue_finder()
+
+        self.from_target = CompiledLinear(2 * shared.encoder.size, hidden_size)
+        self.output = CompiledLinear(hidden_size, shared.labels.frame_size)
+        self.standardize = Standardizer(shared.encoder.full_size)
+        self.sense = torch.nn.Linear(shared.encoder.full_size, sense_size)
+        self.sense_to_label = torch.nn.Linear(sense_size, shared.labels.frame_size, bias=False)
+        self.sense_to_frames = torch.nn.Linear(sense_size, self._none + 1)
+        torch.nn.init.zeros_(self.sense_to_label.weight)
+        torch.nn.init.zeros_(self.sense_to_frames.weight)
+        self.evidence = EvidenceScorer(_EVIDENCE_SIZE)
+        self.dropout = ByteDropout(dropout)
+        self.register_load_state_dict_pre_hook(_from_listed_head)
+
+    @overrides
+    def learns_from(self, sentence: Sentence) -> bool:
+        return any(frame.frame for frame in sentence.frames or ())
+
+    @overrides
+    def use_words(self, words: UserWords) -> None:
+        super().use_words(words)
+        self._find_clues = self._clue_finder()
+
+    @overrides(check_signature=False)
+    def score(self, sentences: Sequence[Sentence]) -> OpenScores:
+        rows = TargetRows(sentences)
+        # Shape: (targets, 2, full_size). The first and the last token of each.
+        ends = self._shared.encoder.at(
+            sentences, rows.sentence_numbers[:, None], rows.extents - [0, 1]
+        )
+        last_states = ends[..., : self._shared.encoder.size].flatten(1)
+        hidden = self.dropout(self.from_target(last_states).relu())
+        sense = self.dropout(self.sense(self.dropout(self.standardize(ends.mean(dim=1)))).relu())
+        # Frames that are rare in training borrow from their relatives through the labels' vectors.
+        vectors = self._shared.labels.all_frames().T
+        convention = self.output(hidden)
+        by_label = (_CONVENTION_WEIGHT * convention.detach() + self.sense_to_label(sense)) @ vectors
+        in_context = torch.nn.functional.pad(by_label, (0, 1)) + self.sense_to_frames(sense)
+
+        clues = self._find_clues(rows)
+        if self.training:
+            clues = as_if_unseen(clues, self._gold(rows), self._hiding)
+        scores = convention @ vectors, in_context, self.evidence(clues, in_context)
+        return OpenScores(rows, *map(full_precision, scores))
+
+    @overrides(check_signature=False)
+    def loss(self, scores: OpenScores, sentences: Sequence[Sentence]) -> torch.Tensor:
+        """Among all frames, with and without the clues. FrameNet's text also teaches its own
+        choice, among the listed frames.
+        """
+        rows, by_convention, in_context, frames = scores
+        gold_ids = self._gold(rows)
+        gold = torch.from_numpy(gold_ids).to(frames.device)
+        losses = sum(cross_entropy(x, gold, reduction="none") for x in (frames, in_context)) / 2
+        weights = [self._table_weight if x.labelling == "table" else 1 for x in rows.sentences]
+        total = (losses * frames.new_tensor(weights)).sum()
+        listed = np.flatnonzero([x.labelling == "listed" for x in rows.sentences])
+        allowed = self._columns.listed([rows.frames[row] for row in listed], self.lexicon)
+        # Annotators sometimes give a unit a frame that the lexicon does not list for it.
+        allowed[np.arange(len(listed)), gold_ids[listed]] = True
+        for choice in (by_convention[listed], masked(by_convention[listed], ~allowed)):
+            total = total + cross_entropy(choice, gold[listed], reduction="sum")
+        return total / len(gold)
+
+    @overrides(check_signature=False)
+    def decode(self, scores: OpenScores, sentences: Sequence[Sentence]) -> list[Sentence]:
+        rows, by_convention, _, frames = scores
+        listed = masked(by_convention, ~self._columns.listed(rows.frames, self.lexicon))
+        by_lexicon = self._columns.best(rows.frames, listed, self.calibration)
+        lists = torch.from_numpy(self._lists_lemma(rows.frames)).to(frames)
+        chances = (frames / self._temperature + self._listed_bonus * lists).softmax(dim=-1)
+        best, ids = chances[:, : self._none].max(dim=-1)
+        choices = zip(
+            ids.tolist(), best.tolist(), (chances * lists).sum(dim=-1).tolist(), strict=True
+        )
+        return rows.with_frames(
+            chosen
+            if sentence.labelling == "listed" or target.lexical_unit in self.words.added
+            else self._open_choice(target, *choice)
+            for sentence, target, chosen, choice in zip(
+                rows.sentences, rows.frames, by_lexicon, choices, strict=True
+            )
+        )
+
+    def _open_choice(self, target: Frame, id_: int, chance: float, listed_chance: float) -> Frame:
+        """A target that the user gave has no score, and always gets a frame."""
+        name, unit = self._columns.names[id_], target.lexical_unit or ""
+        listed = self.lexicon.frames_of(unit)
+        sense = "listed" if name in listed else "new_sense" if listed else "new_word"
+        thresholds = self._verb_thresholds if unit.endswith(".v") else self._other_thresholds
+        # To waver between two listed frames is no reason to give neither.
+        certainty = listed_chance if sense == "listed" else chance
+        if target.score is not None and certainty < thresholds[sense]:
+            return target
+        calibration = self.open_calibration["listed" if sense == "listed" else "unlisted"]
+        score = calibration(chance * (target.score or 1))
+        return replace(
+            target, frame=name, arguments=(), score=score, unlisted_sense=sense == "new_sense"
+        )
+
+    def _lists_lemma(self, targets: Sequence[Frame]) -> np.ndarray:
+        """(targets, frames + 1): the unit's frames, or else those of its other parts of speech."""
+        lists = np.zeros((len(targets), self._none + 1), dtype=np.float32)
+        for row, target in enumerate(targets):
+            unit = target.lexical_unit or ""
+            kin = (f"{split_unit_name(unit)[0]}.{suffix}" for suffix in TAG_OF_SUFFIX)
+            names = self.lexicon.frames_of(unit) or [
+                x for y in kin for x in self.lexicon.frames_of(y)
+            ]
+            lists[row, self._columns.ids_of(names)] = 1
+        return lists
+
+    def _gold(self, rows: TargetRows) -> np.ndarray:
+        ids = {NO_FRAME: self._none} | self._columns.ids
+        return np.array([ids[frame.frame or ""] for frame in rows.frames])
+
+    def _clue_finder(self) -> ClueFinder:
+        return ClueFinder(self._columns, self.lexicon, self.resources.sense_evidence, self.index)
+
+
+def _by_name(given: dict[str, Any] | None, names: Sequence[str], default: Any) -> dict[str, Any]:
+    if unknown := sorted((given or {}).keys() - names):
+        raise ConfigurationError(f"{unknown[0]!r} is not one of {', '.join(names)}.")
+    return dict.fromkeys(names, default) | (given or {})
+
+
+def _from_listed_head(_: OpenFrameHead, state: dict[str, Any], prefix: str, *__: object) -> None:
+    """Starts from the scores that `listed_frames` gives a unit which it does not know."""
+    if f"{prefix}units.weight" in state:
+        unknown = state.pop(f"{prefix}units.weight")[UNKNOWN].float()
+        shift = state.pop(f"{prefix}from_unit.weight").float() @ unknown
+        state[f"{prefix}from_target.bias"] = state[f"{prefix}from_target.bias"].float() + shift

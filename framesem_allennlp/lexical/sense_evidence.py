@@ -1,0 +1,53 @@
+"""What is known of the frames of words, beside the lexicon's list."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from framesem_allennlp.errors import CorpusError
+
+SOURCES = ("table", "neighbours", "listed_uses", "open_uses")
+"""The share of a word's uses that a table of senses gives to a frame; the share that it gives by
+related senses; and how often the word evokes the frame in text that is labelled by FrameNet's
+convention, and in text whose every content word is labelled.
+"""
+_DIGITS = 2
+
+
+class SenseEvidence:
+    """For each lexical unit and frame, a number from each of the `SOURCES`."""
+
+    def __init__(self, units: Mapping[str, Mapping[str, Sequence[float]]]) -> None:
+        self._units = units
+
+    @classmethod
+    def of(cls, **sources: Mapping[str, Mapping[str, float]]) -> "SenseEvidence":
+        units: dict[str, dict[str, list[float]]] = {}
+        for name, by_unit in sources.items():
+            for unit, by_frame in by_unit.items():
+                for frame, value in by_frame.items():
+                    if rounded := round(value, _DIGITS):
+                        row = units.setdefault(unit, {}).setdefault(frame, [0] * len(SOURCES))
+                        row[SOURCES.index(name)] = rounded
+        return cls(units)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "SenseEvidence":
+        try:
+            return cls(json.loads(Path(path).read_bytes())["units"])
+        except (OSError, KeyError, TypeError, ValueError) as error:
+            raise CorpusError(
+                f"Cannot read the evidence of senses in {path} ({error!r}). "
+                "scripts/recipes/write-teaching-data writes that file."
+            ) from error
+
+    def save(self, path: str | Path) -> None:
+        saved = {"sources": SOURCES, "units": self._units}
+        Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
+
+    def __contains__(self, unit: str) -> bool:
+        return unit in self._units
+
+    def frames_of(self, unit: str) -> Mapping[str, Sequence[float]]:
+        """`NO_FRAME` may be among them."""
+        return self._units.get(unit, {})

@@ -1,0 +1,191 @@
+"""A target head for which every content word is a candidate, listed or not."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from allennlp.common import Lazy
+from allennlp.common.checks import ConfigurationError
+from overrides import overrides
+
+from framesem_allennlp.annotations import Frame, Sentence, join_adjacent, positions
+from framesem_allennlp.encoders.shared_parts import Shared
+from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, open_unit
+from framesem_allennlp.lexicon import split_unit_name
+from framesem_allennlp.targets.candidate_scorer import CandidateScorer
+from framesem_allennlp.targets.joint_head import TargetHead
+from framesem_allennlp.targets.target_stage import TargetScores
+from framesem_allennlp.targets.word_classes import (
+    CLASSES,
+    NAME,
+    OTHER,
+    PARTICLE,
+    VERB,
+    WordClassifier,
+    class_loss,
+)
+
+_SUFFIX_OF_CLASS = {tag: suffix for suffix, tag in TAG_OF_SUFFIX.items()}
+_CONTENT = [CLASSES.index(name) for name in _SUFFIX_OF_CLASS]
+_WORD = re.compile(r"[^\W\d_]{2,}(?:-[^\W\d_]+)*|[^\W\d_]-[^\W\d_]{2,}")
+_WIDEST_GAP = 6
+
+
+class OpenTargetScores(NamedTuple):
+    listed: TargetScores | None
+    """None in training, where the scorer of listed candidates is frozen."""
+    classes: torch.Tensor
+    """(tokens, classes), for all the sentences' tokens in turn."""
+
+
+@TargetHead.register("open_targets")
+class OpenTargetHead(TargetHead):
+    """Adds a classifier of words to `listed_targets`, and leaves it to the frame head to say
+    that a content word evokes nothing.
+
+    FrameNet's full text passes over many everyday words, so what it taught decides only where
+    the lexicon's convention is wanted, and for function words, names and units of several words.
+
+    # Parameters
+
+    scorer, threshold, overlooked_limit : As for `framesem_target_id`.
+    dropout : On the classifier's input.
+    """
+
+    tags_in_context = True
+
+    def __init__(
+        self,
+        shared: Shared,
+        scorer: Lazy[CandidateScorer],
+        threshold: float = 0.5,
+        overlooked_limit: int = 0,
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__(shared, scorer, threshold, overlooked_limit)
+        if not self.resources.english:
+            raise ConfigurationError("`open_targets` names units by the rules of English.")
+        self._shared = shared
+        self.classifier = WordClassifier(shared.encoder.full_size, dropout)
+
+    @overrides
+    def learns_from(self, sentence: Sentence) -> bool:
+        return sentence.tags is not None or self._teaches_listed(sentence)
+
+    @overrides(check_signature=False)
+    def score(self, sentences: Sequence[Sentence]) -> OpenTargetScores:  # type: ignore[override]
+        wanted = [x for x in sentences if self._teaches_listed(x)] if self.training else sentences
+        return OpenTargetScores(super().score(wanted) if wanted else None, self._classes(sentences))
+
+    @overrides(check_signature=False)
+    def loss(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:  # type: ignore[override]
+        total = class_loss(scores.classes, sentences) / len(sentences)
+        if scores.listed is None:
+            return total
+        wanted = [x for x in sentences if self._teaches_listed(x)] if self.training else sentences
+        return total + super().loss(scores.listed, wanted)
+
+    @overrides(check_signature=False)
+    def decode(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:  # type: ignore[override]
+        assert scores.listed is not None
+        choices, options = scores.listed
+        # For each sentence and token: its listed units, the likeliest first
+        ranked: list[dict[int, list[str]]] = [{} for _ in sentences]
+        for (number, target, units), row in zip(choices, options[:, 1:].tolist(), strict=True):
+            if len(places := positions(target)) == 1:
+                ranked[number][places[0]] = [x for _, x in sorted(zip(row, units, strict=False))][
+                    ::-1
+                ]
+        ends = np.cumsum([len(sentence.tokens) for sentence in sentences])
+        chances = np.split(scores.classes.float().softmax(dim=-1).cpu().numpy(), ends[:-1])
+        by_lexicon = super().decode(scores.listed, sentences)
+        return [
+            sentence
+            if sentence.labelling == "listed"
+            else replace(sentence, frames=self._open_targets(sentence, classes, units))
+            for sentence, classes, units in zip(by_lexicon, chances, ranked, strict=True)
+        ]
+
+    @overrides
+    def tags(self, sentence: Sentence) -> tuple[str, ...] | None:
+        """The tagger's, where the classifier finds no more than that the word is of no class."""
+        with torch.no_grad():
+            classes = [CLASSES[id_] for id_ in self._classes([sentence]).argmax(dim=-1).tolist()]
+        tags = self.resources.tags(sentence.tokens) or classes
+        return tuple(
+            tag if name == OTHER or tag[:3].rstrip("SDGNZR") == name else name
+            for name, tag in zip(classes, tags, strict=True)
+        )
+
+    @overrides
+    def name_unit(self, sentence: Sentence, frame: Frame) -> str:
+        places = positions(frame.target)
+        if sentence.labelling != "listed" and frame.frame is None and len(places) == 1:
+            with torch.no_grad():
+                best = self._classes([sentence])[places[0]].argmax()
+            if suffix := _SUFFIX_OF_CLASS.get(CLASSES[best]):
+                return open_unit(self.index, sentence.tokens, places[0], suffix)
+        return super().name_unit(sentence, frame)
+
+    def _teaches_listed(self, sentence: Sentence) -> bool:
+        is_learning = not self.training or self.scorer.output.weight.requires_grad
+        return is_learning and super().learns_from(sentence)
+
+    def _classes(self, sentences: Sequence[Sentence]) -> torch.Tensor:
+        lengths = np.array([len(sentence.tokens) for sentence in sentences])
+        numbers, places = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
+        return self.classifier(self._shared.encoder.at(sentences, numbers, places))
+
+    def _open_targets(
+        self, sentence: Sentence, chances: np.ndarray, ranked: dict[int, list[str]]
+    ) -> tuple[Frame, ...]:
+        """`sentence` has the targets of FrameNet's convention. `chances`: (tokens, classes)"""
+        tokens, classes = sentence.tokens, [CLASSES[id_] for id_ in chances.argmax(axis=-1)]
+        content = chances[:, _CONTENT].sum(axis=-1).tolist()
+
+        def unit_at(place: int) -> str:
+            suffix = _SUFFIX_OF_CLASS[classes[place]]
+            # FrameNet lists few participles as adjectives, and marks them as their verbs.
+            is_participle = suffix == "a" and tokens[place].lower().endswith(("ed", "ing"))
+            wanted = (suffix, "v") if is_participle else (suffix,)
+            fitting = (x for s in wanted for x in ranked.get(place, ()) if x.endswith(f".{s}"))
+            return next(fitting, None) or open_unit(self.index, tokens, place, suffix)
+
+        def in_order_of_claim() -> Iterator[Frame]:
+            listed = sentence.frames or ()
+            yield from (frame for frame in listed if len(positions(frame.target)) > 1)
+            for verb, particle in _particle_verbs(tokens, classes):
+                unit = f"{split_unit_name(unit_at(verb))[0]} {tokens[particle].lower()}.v"
+                if self.lexicon.frames_of(unit) or unit in self.resources.sense_evidence:
+                    target = join_adjacent([(verb, verb + 1), (particle, particle + 1)])
+                    yield Frame(target, lexical_unit=unit, score=content[verb])
+            for place, name in enumerate(classes):
+                if name in _SUFFIX_OF_CLASS and (place in ranked or _WORD.fullmatch(tokens[place])):
+                    yield Frame(((place, place + 1),), None, unit_at(place), score=content[place])
+            for frame in listed:
+                name, unit = classes[frame.target[0][0]], frame.lexical_unit or ""
+                # FrameNet frames some names, such as "Monday", but a name is never a verb.
+                if name != NAME or not unit.endswith(".v"):
+                    yield frame
+
+        found, taken = [], set[int]()
+        for frame in in_order_of_claim():
+            if taken.isdisjoint(positions(frame.target)):
+                taken.update(positions(frame.target))
+                found.append(frame)
+        return tuple(sorted(found, key=lambda frame: frame.target))
+
+
+def _particle_verbs(tokens: Sequence[str], classes: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The place of each particle's verb, which is the nearest before it, and its own."""
+    verb = None
+    for place, name in enumerate(classes):
+        if name == VERB:
+            verb = place
+        elif name == PARTICLE and verb is not None and place - verb <= 1 + _WIDEST_GAP:
+            yield verb, place
+        elif not any(letter.isalnum() for letter in tokens[place]) and tokens[place] not in '-"':
+            verb = None
