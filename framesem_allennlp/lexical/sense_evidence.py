@@ -17,11 +17,15 @@ _DIGITS = 2
 class SenseEvidence:
     """For each lexical unit and frame, a number from each of the `SOURCES`."""
 
-    def __init__(self, units: Mapping[str, Mapping[str, Sequence[float]]]) -> None:
+    def __init__(
+        self, units: Mapping[str, Mapping[str, Sequence[float]]], notice: str = ""
+    ) -> None:
+        """`notice` is the licence that must go with every copy of what the sources gave."""
         self._units = units
+        self._notice = notice
 
     @classmethod
-    def of(cls, **sources: Mapping[str, Mapping[str, float]]) -> "SenseEvidence":
+    def of(cls, notice: str, **sources: Mapping[str, Mapping[str, float]]) -> "SenseEvidence":
         units: dict[str, dict[str, list[float]]] = {}
         for name, by_unit in sources.items():
             for unit, by_frame in by_unit.items():
@@ -29,12 +33,13 @@ class SenseEvidence:
                     if rounded := round(value, _DIGITS):
                         row = units.setdefault(unit, {}).setdefault(frame, [0] * len(SOURCES))
                         row[SOURCES.index(name)] = rounded
-        return cls(units)
+        return cls(units, notice)
 
     @classmethod
     def load(cls, path: str | Path) -> "SenseEvidence":
         try:
-            return cls(json.loads(Path(path).read_bytes())["units"])
+            saved = json.loads(Path(path).read_bytes())
+            return cls(saved["units"], saved.get("notice", ""))
         except (OSError, KeyError, TypeError, ValueError) as error:
             raise CorpusError(
                 f"Cannot read the evidence of senses in {path} ({error!r}). "
@@ -42,7 +47,7 @@ class SenseEvidence:
             ) from error
 
     def save(self, path: str | Path) -> None:
-        saved = {"sources": SOURCES, "units": self._units}
+        saved = {"sources": SOURCES, "units": self._units, "notice": self._notice}
         Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
 
     def __contains__(self, unit: str) -> bool:

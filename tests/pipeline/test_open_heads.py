@@ -27,7 +27,9 @@ TEXTS = [DEVOURED, DRIFTED, "Omar gave the plan up.", "Mia handed the gift to Ad
 def archive(train, small_config):
     settings = "dropout: 0, hiding: 0.02, epochs: 12, learning_rate: 0.02, sense_size: 64"
     settings += ", exemplars_per_batch: 2, verb_thresholds: { listed: 0.3, new_word: 0.3 }"
-    return train(small_config("accurate-open", settings)) / "model.tar.gz"
+    # A random encoder of 32 channels can learn the classes of only a few sentences' words.
+    no_trees = {"data_loader.helpers.trees.per_batch": 0}
+    return train(small_config("accurate-open", settings), no_trees) / "model.tar.gz"
 
 
 @pytest.fixture(scope="module")
