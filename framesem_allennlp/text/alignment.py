@@ -14,6 +14,7 @@ from framesem_allennlp.annotations import (
 )
 from framesem_allennlp.errors import RecordError
 from framesem_allennlp.text.layout import (
+    BLANK_MARKUP_START,
     VISIBLE,
     Layout,
     check_inside,
@@ -21,6 +22,7 @@ from framesem_allennlp.text.layout import (
     named_pieces,
     trim,
     trim_annotation,
+    trim_blanks,
 )
 from framesem_allennlp.text.normalization import normalize_token
 from framesem_allennlp.text.record_parses import read_phrases, split_dependencies
@@ -28,6 +30,7 @@ from framesem_allennlp.text.sentences import split_sentences
 from framesem_allennlp.text.tokenizer import tokenize
 
 _LONGEST_RESPELLED = 8
+_LONGEST_MARKUP = 500
 
 
 def segment(record: Record) -> Record:
@@ -197,7 +200,7 @@ def _locate(text: str, tokens: Iterable[str]) -> tuple[Span, ...]:
     spans: list[Span] = []
     position = 0
     for number, token in enumerate(tokens, start=1):
-        visible = trim(token, (0, len(token)))
+        visible = trim_blanks(token, (0, len(token)))
         if visible is None:
             end = position + len(token) if text.startswith(token, position) else position
             spans.append((position, end))
@@ -205,7 +208,13 @@ def _locate(text: str, tokens: Iterable[str]) -> tuple[Span, ...]:
             continue
         following = VISIBLE.search(text, position)
         start = following.start() if following else len(text)
-        length = _length_in_text(text, start, token[slice(*visible)])
+        word = token[slice(*visible)]
+        # Our own tokens pass over markup that shows nothing. Another tokenizer's may hold it.
+        if BLANK_MARKUP_START.search(text, position, start + 1):
+            seen = trim(text, (position, start + _LONGEST_MARKUP))
+            if seen and text.startswith(word, seen[0]):
+                start = seen[0]
+        length = _length_in_text(text, start, word)
         if length is None:
             raise RecordError(
                 f"Token {number}, {token[:40]!r}, is not what comes next in the text, at "

@@ -6,17 +6,32 @@ from collections.abc import Sequence
 
 from framesem_allennlp.annotations import Frame, Record, Span
 from framesem_allennlp.errors import RecordError
+from framesem_allennlp.text.markup import Reading
 from framesem_allennlp.text.normalization import INVISIBLE
 
 VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
 _VISIBLE_PART = re.compile(rf"{VISIBLE.pattern}(?:.*{VISIBLE.pattern})?", re.DOTALL)
+BLANK_MARKUP_START = re.compile(r"[&\x1b]")
 _QUOTED_LENGTH = 40
 
 
-def trim(text: str, span: Span) -> Span | None:
+def trim_blanks(text: str, span: Span) -> Span | None:
     """The span without whitespace and invisible marks at its edges, or None if that is all."""
     match = _VISIBLE_PART.search(text, *span)
     return match.span() if match else None
+
+
+def trim(text: str, span: Span) -> Span | None:
+    """Like `trim_blanks`, and also without markup that shows nothing, such as a colour code."""
+    start, end = span
+    if not BLANK_MARKUP_START.search(text, start, end):
+        return trim_blanks(text, span)
+    reading = Reading(text[start:end])
+    seen = trim_blanks(reading.text, (0, len(reading.text)))
+    if seen is None:
+        return None
+    first, after = reading.to_written(seen)
+    return start + first, start + after
 
 
 def describe(text: str, span: Span) -> str:

@@ -83,6 +83,13 @@ def is_verb(lemma: str) -> bool:
     return bool(_listed_forms(lemma, "v"))
 
 
+def is_word(word: str) -> bool:
+    """Whether the dictionary has it as a form of a noun, verb, adjective or adverb."""
+    import lemminflect
+
+    return bool(lemminflect.getAllLemmas(word))
+
+
 @lru_cache(maxsize=4096)
 def lemmatize(word: str, part_of_speech: str) -> str:
     """The likeliest lemma of a word that may be inflected. Anything else comes back unchanged."""

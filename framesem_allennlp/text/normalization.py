@@ -8,6 +8,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from framesem_allennlp.text.markup import read_token
+
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 """Stands for a token with nothing visible in it."""
 
@@ -46,7 +48,7 @@ def normalize_token(token: str) -> str:
 
 
 def _normalize(token: str) -> str:
-    token = _DROPPED.sub("", token).strip()
+    token = _DROPPED.sub("", read_token(token)).strip()
     if _DASH.fullmatch(token):
         return "--"
     # Before NFKC, which turns the acute accent into a space and a combining mark; and after it,

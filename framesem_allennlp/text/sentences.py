@@ -1,33 +1,42 @@
 """A rule-based sentence splitter, which reads natural and already spaced-out text alike."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 from framesem_allennlp.annotations import Span
+from framesem_allennlp.text.english import (
+    BEFORE_NUMBER,
+    LEADING_ABBREVIATIONS,
+    LETTERED,
+    SENTENCE_STARTERS,
+    SPEECH_VERBS,
+    WEEKDAYS,
+)
+from framesem_allennlp.text.lemmas import is_word
+from framesem_allennlp.text.markup import Reading
 from framesem_allennlp.text.normalization import normalize_token
-from framesem_allennlp.text.tokenizer import ABBREVIATIONS
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\x85\u2028]")
 _PARAGRAPH_BREAK = re.compile(r"[\f\u2029]")
 _STOP = re.compile(r"[.。]|[!?]+")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 _OPENERS = frozenset("\"'([{¿¡*_$£€@#")
-_BULLETS = frozenset(["-", "--", "*", "•"])
+_EMPHASIS = re.compile(r"\*{1,3}|_{1,3}")
+_SURE_BULLETS = frozenset("*•◦▪‣●■")
+_BULLETS = _SURE_BULLETS | {"-", "--", "+", "·"}
 _LIST_LABEL = re.compile(r"\d{1,2}|[A-Za-z]|[ivx]{2,4}")
-_BEFORE_NUMBER = frozenset(["no", "nos", "p", "pp", "art", "sec", "ch", "fig", "ca", "est"])
-_LEADING = frozenset(abbreviation.lower() for abbreviation in ABBREVIATIONS)
-# After "U.S." or "etc." a capital may be a name. These words are not names.
-_SENTENCE_STARTERS = frozenset(
-    """A After All Also Although An And As At Because Before But By Did Do For From He Her Here His
-    How However I If In It Its Later Many Meanwhile Most My Now On Our She Since So Some That The
-    Their Then There These They This Those Today We What When Where While Who Why Yet You
-    Your""".split()  # noqa: SIM905
+_LEADING = frozenset(abbreviation.lower() for abbreviation in LEADING_ABBREVIATIONS)
+_INITIAL = re.compile(r"[A-Z]\.")
+_NOTE = re.compile(r"(?:[\d⁰¹²³⁴-⁹]{1,3}(?:[,–-][\d⁰¹²³⁴-⁹]{1,3}){0,9}|[†‡])(?!\S)")
+_FACE = re.compile(
+    r"(?:[:;=][-']?(?:[)(]{1,9}|[DPp/])|<3|\^_?\^|[xX]D)(?!\S)|[\u2600-\u27bf\u2b50\U0001f000-\U0001faff]"
 )
-_SPEECH_VERBS = frozenset(
-    """added answered asked asks called cried demanded exclaimed muttered replied said says screamed
-    shouted snapped whispered wondered yelled""".split()  # noqa: SIM905
-)
+# A long dash between spaces only parts two sentences. Any other is a bullet, or leads to a name.
+_TRAILER = re.compile(rf"{_FACE.pattern}|[–—](?!\S)")
+_LONGEST_ITEM = 4  # In lines.
 _MOST_OPENERS = 4
 _LONGEST_CITATION = 30
 
@@ -55,9 +64,13 @@ def split_sentences(
 
 class _Splitter:
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
+        self._words = [normalize_token(text[start:end]) for start, end in spans]
+        reading = Reading(text, [edge for span in spans for edge in span])
+        if not reading.is_plain:
+            text = reading.text
+            spans = [(reading.to_read(start), reading.to_read(end)) for start, end in spans]
         self._text = text
         self._spans = spans
-        self._words = [normalize_token(text[start:end]) for start, end in spans]
         self._gaps = [" ", *(text[left[1] : right[0]] for left, right in pairwise(spans)), " "]
         """What stands before each token, and after the last."""
 
@@ -65,17 +78,17 @@ class _Splitter:
         """The index of the first token of every sentence but the first."""
         first = 0
         stop: int | None = None  # A mark that may end the sentence, with only closers after it.
-        citation_end = 0
+        aside_end = 0
         in_quotation = False
         for index, word in enumerate(self._words):
             if index and self._starts_block(index, first):
                 yield index
-                first, stop, citation_end, in_quotation = index, None, 0, False
-            if index < citation_end:
+                first, stop, aside_end, in_quotation = index, None, 0, False
+            if index < aside_end:
                 continue
             closes = self._is_closer(index, in_quotation)
             if stop is not None and not closes and not _STOP.fullmatch(word):
-                if citation_end := self._citation_end(index):
+                if aside_end := self._citation_end(index) or self._trailer_end(index):
                     continue
                 if self._ends_sentence(first, stop, index):
                     yield index
@@ -85,6 +98,8 @@ class _Splitter:
                 in_quotation = not closes
             if _STOP.fullmatch(word) or word.endswith("."):
                 stop = index
+            elif stop is None and not word.isalnum() and (face := self._end_of(_FACE, index)):
+                stop, aside_end = index, face
 
     def _starts_block(self, index: int, first: int) -> bool:
         """Whether a blank line comes before the token, or it starts an item of a list."""
@@ -96,10 +111,26 @@ class _Splitter:
             return True
         if not lines or not self._is_list_marker(index):
             return False
-        if self._words[index] in ("*", "•"):
+        if self._words[index] in _SURE_BULLETS or index in self._items_in_lists:
             return True
         # A wrapped line may start with a dash or a number too, but in the middle of a clause.
         return self._words[index - 1] in (".", ":", "?", "!") or self._is_list_marker(first)
+
+    @cached_property
+    def _items_in_lists(self) -> set[int]:
+        """The markers that start a line, and have another of their kind a few lines away."""
+        lines = [n for n, gap in enumerate(self._gaps[:-1]) if not n or _LINE_BREAK.search(gap)]
+        markers = [
+            (line, index, self._words[index] in _BULLETS)
+            for line, index in enumerate(lines)
+            if self._is_list_marker(index)
+        ]
+        return {
+            index
+            for one, other in pairwise(markers)
+            if other[0] - one[0] <= _LONGEST_ITEM and one[2] == other[2]
+            for index in (one[1], other[1])
+        }
 
     def _is_list_marker(self, index: int) -> bool:
         word = self._words[index]
@@ -110,6 +141,8 @@ class _Splitter:
 
     def _is_closer(self, index: int, in_quotation: bool) -> bool:
         word = self._words[index]
+        if word[0] in "*_" and _EMPHASIS.fullmatch(word):
+            return not self._gaps[index]
         if word not in ('"', "'"):
             return word in _BRACKETS.values()
         mark = self._text[slice(*self._spans[index])]
@@ -136,32 +169,58 @@ class _Splitter:
         is_label = length == 2 and closer == ")" and _LIST_LABEL.fullmatch(last)
         return 0 if is_label or _STOP.fullmatch(last) else index + length + 1
 
+    def _trailer_end(self, index: int) -> int:
+        """The end of a note's number, face or dash after a sentence and on its line, or 0."""
+        gap = self._gaps[index]
+        if _LINE_BREAK.search(gap):
+            return 0
+        return self._end_of(_TRAILER, index) or (0 if gap else self._end_of(_NOTE, index))
+
+    def _end_of(self, pattern: re.Pattern[str], index: int) -> int:
+        """The index after the tokens that the pattern matches from here, or 0."""
+        match = pattern.match(self._text, self._spans[index][0])
+        return bisect_left(self._spans, (match.end(),), lo=index + 1) if match else 0
+
     def _ends_sentence(self, first: int, stop: int, following: int) -> bool:
         mark = self._words[stop]
         ahead = self._words[following : following + _MOST_OPENERS]
-        word = next((word for word in ahead if word not in _OPENERS), "").lstrip("$£€@#")
+        word = next((word for word in ahead if not _is_opener(word)), "").lstrip("$£€@#")
         if not word[:1].isalnum():
             return False
+        before = self._words[stop - 1] if stop > first else ""
         if mark == "...":
             return word[0].isupper() and word != "I"
+        if _INITIAL.fullmatch(mark) and before.lower() in LETTERED:
+            return word[0].isupper() and not _INITIAL.fullmatch(word)
         if not _STOP.fullmatch(mark):
-            return mark.lower() not in _LEADING and stop > first and word in _SENTENCE_STARTERS
+            return mark.lower() not in _LEADING and stop > first and word in SENTENCE_STARTERS
         if mark == ".":
-            before = self._words[stop - 1] if stop > first else ""
             if before in ("", "."):  # An ellipsis with spaces in it.
                 return before == "." and word[0].isupper() and word != "I"
-            if f"{before}." in ABBREVIATIONS or (
+            if f"{before}." in LEADING_ABBREVIATIONS or (
                 stop == first + 1 and _LIST_LABEL.fullmatch(before)
             ):
                 return False
-            if word[0].isdigit() and before.lower() in _BEFORE_NUMBER:
+            is_abbreviation = before.lower() in BEFORE_NUMBER or before in WEEKDAYS
+            if word[0].isdigit() and is_abbreviation:
+                return False
+            if word.islower() and before in WEEKDAYS:
                 return False
         if ahead[0] == "(" and _LIST_LABEL.fullmatch(word) and ahead[2:3] == [")"]:
             return True
         if word[0].islower() and word.islower():
             # The sentence goes on in: "Stop!" she said. But chat has no capitals at all.
-            return following == stop + 1 and self._words[first].islower()
+            return following == stop + 1 and (
+                self._words[first].islower() or self._ends_before_lower_case(stop)
+            )
         return mark == "." or not self._is_attribution(stop, following)
+
+    def _ends_before_lower_case(self, stop: int) -> bool:
+        """Whether a full stop follows a whole word, and so cannot mark an abbreviation."""
+        before = self._words[stop - 1]
+        if self._words[stop] != "." or self._gaps[stop] or not self._gaps[stop + 1]:
+            return False
+        return before.islower() and before not in BEFORE_NUMBER and is_word(before)
 
     def _is_attribution(self, stop: int, following: int) -> bool:
         """Whether a speaker follows a quoted question or cry, as in: "Why?" Ada asked."""
@@ -170,6 +229,12 @@ class _Splitter:
         for length, word in enumerate(self._words[following : following + 4]):
             if not word[0].isupper():
                 speaker = self._words[following]
-                is_name = speaker == "I" or speaker not in _SENTENCE_STARTERS
-                return length > 0 and is_name and word in _SPEECH_VERBS
+                is_name = speaker == "I" or speaker not in SENTENCE_STARTERS
+                return length > 0 and is_name and word in SPEECH_VERBS
         return False
+
+
+def _is_opener(word: str) -> bool:
+    return (
+        word in _OPENERS or word in _BULLETS or bool(_EMPHASIS.fullmatch(word) or _FACE.match(word))
+    )

@@ -8,19 +8,18 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from framesem_allennlp.annotations import Span
+from framesem_allennlp.text.english import (
+    BEFORE_NUMBER,
+    LEADING_ABBREVIATIONS,
+    OTHER_ABBREVIATIONS,
+    SENTENCE_STARTERS,
+)
+from framesem_allennlp.text.markup import Reading
 from framesem_allennlp.text.normalization import APOSTROPHES, DOUBLE_QUOTES, HYPHENS, INVISIBLE
 
 if TYPE_CHECKING:
     from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 
-ABBREVIATIONS = frozenset(
-    """Mr. Mrs. Ms. Messrs. Dr. Prof. Rev. Fr. Hon. Pres. Gov. Sen. Rep. Gen. Adm. Col. Maj. Capt.
-    Cmdr. Lt. Sgt. Cpl. Pvt. Mt. Ft. vs. v. cf. viz. e.g. i.e. E.g. I.e. a.k.a. approx.""".split()  # noqa: SIM905
-)
-"""Those that lead into what follows, and so never end a sentence."""
-
-_OTHER_ABBREVIATIONS = """etc. al. Sr. Jr. St. Ave. Blvd. Rd. Dept. dept. Univ. Assn. Esq. Ph.D. ft.
-    lb. lbs. oz. sq. spp. pp. Fig. Figs. Vol. vol. Nos. Eq. ext. Tel. tel.""".split()  # noqa: SIM905
 _CLITICS = ["'s", "n't", "'re", "'ve", "'ll", "'m", "'d", "'t", "'em"]
 # spaCy reads these as contractions that lack their apostrophe, or as abbreviations.
 _ORDINARY_WORDS = {"id", "wed", "ima", "cant", "wont", "whys", "hows", "ok.", "miss.", "mass."}
@@ -36,13 +35,31 @@ _CHUNK = re.compile(r"\S+")
 _INVISIBLE = re.compile(rf"[{INVISIBLE}]")
 _WORD_OR_RUN = re.compile(r"\w+|(.)\1*")
 _ADDRESS = re.compile(r"""([("'<\[]?)((?:https?://|www\.).*[\w/])(.*)""")
+_BACKQUOTE_AS_APOSTROPHE = re.compile(r"(?<=\w)`(?=(?i:s|t|re|ve|ll|m|d)\b(?!`))")
+# A note's number after a sentence: "boat.¹", or "boat.12" before a capital or the end of a line.
+_STOP_BEFORE_NOTE = re.compile(
+    r"\.(?=[⁰¹²³⁴-⁹†‡]|(?P<number>\d{1,3}(?:[,–-]\d{1,3}){0,9})(?:\s+[A-Z\"“]|[ \t]*(?:[\r\n]|\Z)))"
+)
+_WORD_BEFORE_NOTE = re.compile(r"(?<![^\s(\"“-])([a-z]{2,}|[A-Za-z]{3,})[)\"”]?\Z")
 _LONGEST_CHUNK = 80
 _MOST_STRINGS = 50_000
 
 
 def tokenize(text: str, *, boundaries: Iterable[int] = ()) -> tuple[Span, ...]:
-    """The spans of the tokens. None holds whitespace, or has one of `boundaries` inside it."""
+    """The spans of the tokens. None has one of `boundaries` inside it.
+
+    Only a word that is broken across lines holds whitespace.
+    """
     cuts = sorted(set(boundaries))
+    reading = Reading(text, cuts)
+    if reading.is_plain:
+        return _tokenize_plain(text, cuts)
+    spans = _tokenize_plain(reading.text, map(reading.to_read, cuts))
+    return tuple(map(reading.to_written, spans))
+
+
+def _tokenize_plain(text: str, boundaries: Iterable[int]) -> tuple[Span, ...]:
+    cuts = sorted({*boundaries, *_note_starts(text)})
     spans: list[Span] = []
     for chunk in _CHUNK.finditer(text):
         for start, end in _split(text, *chunk.span()):
@@ -53,6 +70,13 @@ def tokenize(text: str, *, boundaries: Iterable[int] = ()) -> tuple[Span, ...]:
             else:
                 spans.append((start, end))
     return tuple(spans)
+
+
+def _note_starts(text: str) -> Iterator[int]:
+    for stop in _STOP_BEFORE_NOTE.finditer(text):
+        word = _WORD_BEFORE_NOTE.search(text, max(stop.start() - _LONGEST_CHUNK, 0), stop.start())
+        if not stop["number"] or (word and word[1].lower() not in BEFORE_NUMBER):
+            yield stop.end()
 
 
 def _split(text: str, start: int, end: int) -> list[Span]:
@@ -96,6 +120,7 @@ def _split_by_rules(chunk: str) -> tuple[Span, ...]:
     # memory zone it cannot free a string that another thread is reading.
     if len(_spacy_tokenizer().vocab.strings) > _MOST_STRINGS:
         _spacy_tokenizer.cache_clear()
+    chunk = _BACKQUOTE_AS_APOSTROPHE.sub("'", chunk)
     tokens = _spacy_tokenizer()(chunk.translate(_PLAIN_MARKS))
     spans: list[Span] = []
     for token in tokens:
@@ -121,7 +146,7 @@ def _spacy_tokenizer() -> "Tokenizer":
         for text, tokens in English.Defaults.tokenizer_exceptions.items()
         if _is_wanted(text)
     }
-    for text in [*ABBREVIATIONS, *_OTHER_ABBREVIATIONS, *_CLITICS]:
+    for text in [*LEADING_ABBREVIATIONS, *OTHER_ABBREVIATIONS, *_CLITICS]:
         rules[text] = [{ORTH: text}]
     for text, tokens in list(rules.items()):
         if "'" in text or text.lower() in ("mr.", "mrs.", "dr.", "inc.", "corp.", "cannot"):
@@ -146,7 +171,11 @@ def _spacy_tokenizer() -> "Tokenizer":
         icon,
         r"(?<!\d)[,:–]|[,:–](?!\d)",
         rf"(?<={letter}{letter})(?<!^and)/(?={letter}{letter})",
-        r"(?<=[a-z][a-z])\.(?=[A-Z][a-z])",
+        # The space after a sentence is missing. "Vol.I", "12.A" and "ASP.Net" are not that.
+        r"(?<=[a-z][a-z]|\d\d|\d%)\.(?=[A-Z][a-z])",
+        rf"(?<=\w\w)\.(?=(?:{'|'.join(sorted(SENTENCE_STARTERS - {'A', 'I'}))})(?![\w.]))",
+        r"(?:(?<=[a-z]{3}|\d\d\d)|(?<=^[a-z]{2}))(?<!^vol)\.(?=I(?![\w.-]))",
+        r"(?<=[a-z]{4})\.(?=A$)",
     ]
     return Tokenizer(
         Vocab(),

@@ -43,6 +43,12 @@ def test_natural_and_spaced_out_text_give_the_same_tokens(text, expected):
         lambda text: text.replace(" ", "\r\n"),
         lambda text: text.replace("'", "’"),
         lambda text: text.replace("'", "ʼ"),
+        lambda text: text.replace("'", "`"),
+        lambda text: text.replace("'", "&#39;").replace(" ", "&nbsp;"),
+        lambda text: text.replace("'", "&amp;#x27;"),
+        lambda text: "\x1b[1;32m" + text.replace(" ", "\x1b[0m \x1b[38;5;9m") + "\x1b(B\x1b[m",
+        lambda text: text.replace("map", "\x1b]8;;file:a\x1b\\m\x1b[Kap\x1b]8;;\x07"),
+        lambda text: text.replace("-", "-\n"),
         lambda text: text.replace("-", "‑"),
         lambda text: text.replace("a", "a\u00ad").replace(" ", " \u200b "),
     ],
@@ -50,6 +56,43 @@ def test_natural_and_spaced_out_text_give_the_same_tokens(text, expected):
 def test_typography_changes_no_token(respell):
     text = "We can't say it's Ada's well-known map."
     assert [normalize_token(word) for word in words(respell(text))] == words(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "read"),
+    [
+        (
+            "The com-\npany pur- \r\n  chased.",
+            "The|com-\npany|pur- \r\n  chased|.",
+            "The company purchased .",
+        ),
+        ("with-\nout a son-in-\nlaw", "with-\nout|a|son-in-\nlaw", "without a son-in-law"),
+        ("Zan\xad\nzibar car-\npet", "Zan\xad\nzibar|car-\npet", "Zanzibar carpet"),
+        (
+            "pre-\nand post-\n\nwar 2-\nway",
+            "pre|-|and|post|-|war|2-|way",
+            "pre - and post - war 2- way",
+        ),
+        ("Tom &amp; Ana, R&amp;D &lt;3", "Tom|&amp;|Ana|,|R&amp;D|&lt;3", "Tom & Ana , R&D <3"),
+        ("AT&T; &nosuch; caf&eacute;", "AT&T|;|&nosuch|;|caf&eacute;", "AT&T ; &nosuch ; café"),
+        ("\x1b[32mI\x1b[0m won\x1b[0m.", "I|won|.", "I won ."),
+        ("I don`t use `s`", "I|do|n`t|use|`|s|`", "I do n't use ' s '"),
+        (
+            "a boat.¹ A car.12 It.3 is",
+            "a|boat|.|¹|A|car|.|12|It.3|is",
+            "a boat . 1 A car . 12 It.3 is",
+        ),
+    ],
+)
+def test_tokens_point_at_what_is_written_and_models_see_what_is_meant(text, written, read):
+    assert words(text) == written.split("|")
+    assert [normalize_token(word) for word in words(text)] == read.split()
+
+
+def test_a_boundary_can_cut_through_markup():
+    assert words("com-\npany", boundaries=[5]) == ["com", "-", "pany"]
+    assert words("&amp; &amp;", boundaries=[4, 6, 11]) == ["&amp", ";", "&amp;"]
+    assert words("\x1b[32mI", boundaries=[2]) == ["[", "32mI"]
 
 
 def test_boundaries_cut_only_the_tokens_that_hold_them():
