@@ -4,6 +4,7 @@ Two things are weighed, as in naive Bayes: how often FrameNet saw the argument's
 or an object of this word, and how often a subject or an object is placed and marked as it is here.
 """
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,6 +40,8 @@ _NO_ARGUMENT: tuple[float, int | None] = (_LEAST_ODDS, None)
 _BARE_ODDS, _DOUBTFUL_ODDS = 0.05, 1.0
 """That a form in -ed is passive: with no auxiliary, and with a doubtful one."""
 _PASSIVES = ("passive", "participle")
+_SEMI_AUXILIARY = re.compile(r"(?:supposed|meant)\s+to\b", re.IGNORECASE)
+"""These look like passives, but nobody supposes anything in "it is supposed to rain"."""
 
 
 class Participants(NamedTuple):
@@ -72,7 +75,10 @@ def participants_of(
         frame.frame, unit, constructions(group, unit), evidence, lexicon
     )
     doer, undergoer = [None if index is None else arguments[index] for index in chosen]
-    return Participants(doer, undergoer, group.negated, group.modal, construction in _PASSIVES)
+    passive = construction in _PASSIVES and not (
+        _SEMI_AUXILIARY.match(text, start) or (doer is None and _names_a_feeling(unit, undergoer))
+    )
+    return Participants(doer, undergoer, group.negated, group.modal, passive)
 
 
 @lru_cache(maxsize=8192)
@@ -103,6 +109,11 @@ def constructions(group: VerbGroup, unit: str) -> tuple[tuple[str, float], ...]:
     if unit.endswith(".a"):
         return (("participle", 1.0),)
     return ("active", 1.0), ("participle", _DOUBTFUL_ODDS if group.doubtful else _BARE_ODDS)
+
+
+def _names_a_feeling(unit: str, undergoer: Argument | None) -> bool:
+    """In "she was interested" the participle is an adjective, and nothing is done to her."""
+    return unit.endswith(".a") and undergoer is not None and undergoer.role == "Experiencer"
 
 
 def _choose(

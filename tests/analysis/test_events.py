@@ -76,6 +76,21 @@ def test_negation_modals_and_the_passive(marked, sentence, unit, marks):
     assert [key for key in ("negated", "modal", "passive") if row[key]] == marks.split()
 
 
+@pytest.mark.parametrize(
+    ("sentence", "frame", "unit", "passive"),
+    [
+        ("[Cognizer We] were [T supposed] [Opinion to leave].", "Opinion", "suppose.v", False),
+        ("It was [T supposed] [Opinion that we had left].", "Opinion", "suppose.v", True),
+        ("[Experiencer Ada] was [T worried].", "Emotion_directed", "worried.a", False),
+        ("[Experiencer Ada] was [T worried] [Stimulus by it].", "Emotion_directed", "worried.a",
+         True),
+    ],
+)  # fmt: skip
+def test_a_passive_form_in_which_nothing_is_done(marked, sentence, frame, unit, passive):
+    (row,) = events(marked(sentence, frame, unit))
+    assert row["passive"] is passive
+
+
 def test_a_row_has_plain_values_and_the_users_keys(marked):
     record = marked(f"We did not. {ATTACK}", "Attack", "attack.v", id=[7], score="high")
     record["sentences"] = [[0, 11], [12, 37]]

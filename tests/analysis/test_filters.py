@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from framesem_allennlp import FramesemError, Parser, load
+from framesem_allennlp import FramesemError, Parser, events, load
 from framesem_allennlp.analysis.event_kinds import is_event
 from framesem_allennlp.analysis.filters import FrameFilter, named_frames
 from framesem_allennlp.lexicon import FrameEntry, LexicalUnit, Lexicon, Relation
@@ -87,6 +87,14 @@ def test_an_unknown_name_gets_the_nearest():
 def test_load_refuses_a_bad_filter(options):
     with pytest.raises(FramesemError, match=next(iter(options))):
         load(**options)
+
+
+def test_the_events_among_given_targets(fast):
+    targets = [{"target": [word.span()]} for word in re.finditer(r"(?!the\b)\b\w+", HARBOUR)]
+    parse = fast({"text": HARBOUR, "frames": targets})
+
+    assert len(parse.frames) == 9
+    assert [row["target"] for row in events(parse, only="events")] == ["praised", "rescue"]
 
 
 def test_only_wanted_frames_get_arguments_and_they_get_the_same_ones(fast, monkeypatch):
