@@ -7,7 +7,7 @@ from typing import Any
 
 import lemminflect
 
-from framesem_allennlp.analysis.usage import USAGE_FILE, framenet_usage
+from framesem_allennlp.analysis.usage import framenet_usage
 from framesem_allennlp.framenet.lexicon_files import read_lexicon
 from framesem_allennlp.framenet.release import Release
 from framesem_allennlp.lexicon import Lexicon, split_unit_name
@@ -17,11 +17,11 @@ from recipes.functions import FunctionCounts
 from recipes.valences import Valence, read_semantic_types
 
 
-def write_usage(release: Path, valences: Sequence[Valence]) -> None:
+def write_usage(release: Path, valences: Sequence[Valence], output: Path) -> None:
     lexicon, types = read_lexicon(release), read_semantic_types(Release(release))
     # The verb groups of the sentences are read with these forms.
     usage: dict[str, Any] = _irregular_forms(lexicon)
-    _write(usage)
+    framenet_usage().update(usage)
     words = EventWords(lexicon, types, valences)
     functions = FunctionCounts(lexicon, types, valences)
     usage |= {
@@ -38,7 +38,7 @@ def write_usage(release: Path, valences: Sequence[Valence]) -> None:
             for name in lexicon.frames
         },
     }
-    _write(usage)
+    _write(usage, output)
 
 
 def _irregular_forms(lexicon: Lexicon) -> dict[str, list[str]]:
@@ -63,7 +63,7 @@ def _is_regular_participle(word: str) -> bool:
     return word.endswith("ed") and any(verb != word for verb in verbs)
 
 
-def _write(usage: dict[str, Any]) -> None:
+def _write(usage: dict[str, Any], output: Path) -> None:
     """One line for each entry of a table, so that a change can be read."""
 
     def compact(value: object) -> str:
@@ -75,5 +75,4 @@ def _write(usage: dict[str, Any]) -> None:
         return "{\n" + ",\n".join(f"{compact(k)}:{compact(value[k])}" for k in sorted(value)) + "}"
 
     tables = ",\n".join(f"{compact(key)}:{lines(value)}" for key, value in usage.items())
-    USAGE_FILE.write_text(f"{{{tables}}}\n")
-    framenet_usage.cache_clear()
+    output.write_text(f"{{{tables}}}\n")
