@@ -1,7 +1,6 @@
 """Each frame of a record as an event: who did what to whom, in which sentence."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -61,7 +60,7 @@ class Event(NamedTuple):
             "roles": roles,
         }
         if record.extra:
-            row.update(_renamed(record.extra))
+            row.update(own_values(record))
         return row
 
 
@@ -77,12 +76,13 @@ def events_of(number: int, record: Record, lexicon: Lexicon | None = None) -> li
     return events
 
 
+def own_values(record: Record) -> dict[str, Any]:
+    """The user's own keys, named as in a row."""
+    return dict(zip(_free_names(tuple(record.extra)), record.extra.values(), strict=True))
+
+
 def _words(text: str, spans: tuple[Span, ...]) -> str:
     return text[spans[0][0] : spans[0][1]] if len(spans) == 1 else covered_text(text, spans)
-
-
-def _renamed(extra: Mapping[str, Any]) -> zip:
-    return zip(_free_names(tuple(extra)), extra.values(), strict=True)
 
 
 @lru_cache(maxsize=64)

@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from framesem_allennlp.analysis.conditions import Condition
-from framesem_allennlp.analysis.events import ROW_KEYS, Event, events_of
+from framesem_allennlp.analysis.events import ROW_KEYS, Event, events_of, own_values
 from framesem_allennlp.analysis.filters import WITH_HEIRS, FrameFilter
 from framesem_allennlp.analysis.usage import framenet_usage
 from framesem_allennlp.annotations import Failure, Record
@@ -41,6 +42,36 @@ def search(
         found = found or bool(events)
         yield from events
     for condition in () if found else conditions:
+        _check_key(condition.key, keys, lexicon)
+
+
+def narrowed(
+    items: Iterable[Record | Failure],
+    wanted: FrameFilter,
+    lexicon: Lexicon | None = None,
+    conditions: Sequence[Condition] = (),
+) -> Iterator[Record | Failure]:
+    """The records with only the frames that `search` finds, for counting.
+
+    A condition on a key of the user's leaves out whole records, so that a rate does not count
+    their words. A Failure stands in for each, which keeps the numbers of the rest.
+    """
+    of_events = {*ROW_KEYS, *_roles(lexicon)} if conditions else set()
+    keys = set(ROW_KEYS)
+    for number, item in enumerate(items, 1):
+        item = wanted.apply(item, lexicon)
+        if conditions and isinstance(item, Record):
+            own = own_values(item)
+            keys.update(own)
+            on_record = [x for x in conditions if x.key in own or x.key not in of_events]
+            if _meets({**own, "roles": {}}, on_record):
+                events = events_of(number, item, lexicon)
+                kept = (event.frame for event in events if _meets(event.to_row(), conditions))
+                item = replace(item, frames=tuple(kept))
+            else:
+                item = Failure("The record does not meet the conditions.")
+        yield item
+    for condition in conditions:
         _check_key(condition.key, keys, lexicon)
 
 
@@ -95,14 +126,20 @@ def _meets(row: Mapping[str, Any], conditions: Sequence[Condition]) -> bool:
     return all(condition.holds(row) for condition in conditions)
 
 
-def _check_key(key: str, seen: set[str], lexicon: Lexicon | None) -> None:
+def _roles(lexicon: Lexicon | None) -> set[str]:
     roles = {role for usage in framenet_usage()["frames"].values() for role in usage["roles"]}
     if lexicon is not None:
         roles |= {role.name for frame in lexicon.frames.values() for role in frame.roles}
+    return roles
+
+
+def _check_key(key: str, seen: set[str], lexicon: Lexicon | None) -> None:
+    roles = _roles(lexicon)
     if key.removeprefix("input_") not in seen | roles:
         raise FramesemError(
             f"--where names {key!r}, which is not a role, nor a key of the rows or the records."
             + (suggest(key, seen) or suggest(key, roles))
+            + " For a role of your own, name its lexicon." * (lexicon is None and key[:1].isupper())
         )
 
 

@@ -15,23 +15,13 @@ FORMATS = views.FORMATS.writing("events")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     views.add_stored_parses_arguments(parser)
-    parser.add_argument(
-        "--where",
-        action="append",
-        default=[],
-        metavar="KEY=TEXT",
-        help="keep rows in which doer, undergoer, a role, lexical_unit or a key of your own has "
-        "TEXT; may be repeated; 'A|B' is either, and no TEXT asks for what is not said",
-    )
     views.add_view_arguments(parser, FORMATS, "text on a terminal, else jsonl")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from framesem_allennlp.analysis.conditions import Condition
     from framesem_allennlp.analysis.search import search
     from framesem_allennlp.cli.stored_parses import StoredParses
 
-    conditions = [Condition(written) for written in arguments.where]
     on_terminal = views.on_terminal(arguments.output)
     output_format = views.choose_format(arguments, FORMATS, "text" if on_terminal else "jsonl")
     with ExitStack() as stack:
@@ -41,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
             views.open_destination(arguments.output, parses.source.paths, title=title)
         )
         items = parses.items(show_progress=not on_terminal)
-        events = search(items, parses.wanted, parses.lexicon, conditions)
+        events = search(items, parses.wanted, parses.lexicon, parses.conditions)
         # No header may replace an earlier output before the search is known to be sound.
         first = list(islice(events, 1))
         views.write("events", chain(first, events), output_format, output)

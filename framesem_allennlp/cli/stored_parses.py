@@ -4,7 +4,9 @@ import argparse
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from pathlib import Path
 
+from framesem_allennlp.analysis.conditions import Condition
 from framesem_allennlp.analysis.search import FrameNames
 from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.cli import views
@@ -24,6 +26,7 @@ class StoredParses:
 
     def __init__(self, arguments: argparse.Namespace, stack: ExitStack) -> None:
         self.wanted = views.frame_filter(arguments)
+        self.conditions = [Condition(written) for written in arguments.where]
         self.lexicon: Lexicon | None = None
         if arguments.lexicon is not None:
             # It imports NumPy, which a search does not otherwise wait for.
@@ -34,6 +37,11 @@ class StoredParses:
         self._stack = stack
         self._first_damage: Failure | None = None
         self._damaged = self._parsed = self._unparsed = self.errors = 0
+        if Path(arguments.parses).is_dir() and not sources.is_corpus(arguments.parses):
+            raise CorpusError(
+                f"{arguments.parses} is a folder. {_HOW} "
+                "To read several such files, join them with `cat`, and pipe them in."
+            )
         self.source = stack.enter_context(
             sources.open_parses(arguments.parses, self._note_damage, skim_line)
         )

@@ -48,6 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from framesem_allennlp.analysis.groups import Grouping
+    from framesem_allennlp.analysis.search import narrowed
     from framesem_allennlp.analysis.summary import summarize
     from framesem_allennlp.cli.stored_parses import StoredParses
 
@@ -64,11 +65,12 @@ def run(arguments: argparse.Namespace) -> int:
         parses = StoredParses(arguments, stack)
         title = f"Frames in {Path(parses.source.name).name}"
         title += "" if arguments.by is None else f", by {arguments.by}"
+        title += f", where {' and '.join(arguments.where)}" if arguments.where else ""
         output = stack.enter_context(
             views.open_destination(arguments.output, parses.source.paths, title=title)
         )
         summary = summarize(
-            (parses.wanted.apply(item, parses.lexicon) for item in parses.items()),
+            narrowed(parses.items(), parses.wanted, parses.lexicon, parses.conditions),
             top=top or None,
             fillers=arguments.fillers or None,
             grouping=grouping,

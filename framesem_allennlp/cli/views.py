@@ -44,6 +44,14 @@ def add_stored_parses_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="L",
         help="a JSON lexicon or a model archive, for frames of your own (default: FrameNet 1.7)",
     )
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="KEY=TEXT",
+        help="keep frames whose doer, undergoer, role, lexical_unit or key of your own has "
+        "TEXT; may be repeated; 'A|B' is either, and no TEXT asks for what is not said",
+    )
 
 
 def add_filter_arguments(group: argparse._ActionsContainer) -> None:

@@ -31,10 +31,11 @@ def write_text(events: Iterable[Event], stream: TextIO) -> None:
         after = _first_cells(_line(text[end:last]), room - cell_len(before + target))
         notes = _line("  ".join(_notes(event)))
         name = harmless(event.frame.frame or "(no frame)")
+        source = _source(event, room // 3)
+        notes = _first_cells(notes and "  " + notes, room - cell_len(name + source))
         stream.write(
             f"{dim(f'{event.number:>{_NUMBER_WIDTH}}')}  {before}{bold(target)}{after}\n"
-            f"{'':{_NUMBER_WIDTH}}  {cyan(name)}"
-            f"{_first_cells(notes and '  ' + notes, room - cell_len(name))}\n"
+            f"{'':{_NUMBER_WIDTH}}  {cyan(name)}{notes}{source and dim(source)}\n"
         )
 
 
@@ -42,6 +43,12 @@ def write_page(events: Iterable[Event], stream: TextIO, *, title: str) -> None:
     """Writes each event as it arrives."""
     values = {"events": events, "title": title, "marks": _marks, "stretches": _stretches}
     stream.writelines(html.generate("concordance.html", **values))
+
+
+def _source(event: Event, width: int) -> str:
+    """The end of its file's name, if it came from one of several."""
+    file = event.record.extra.get("file")
+    return f"  ({_last_cells(_line(file), width).lstrip()})" if isinstance(file, str) else ""
 
 
 def _marks(event: Event) -> list[str]:

@@ -6,6 +6,8 @@ import sys
 import pytest
 from lxml import html
 
+from framesem_allennlp.cli.main import main
+
 
 @pytest.fixture
 def records(marked):
@@ -65,6 +67,38 @@ def test_a_mistake_is_named_and_the_earlier_output_stays(
     assert (status, cause in messages, (tmp_path / "out.csv").read_text()) == (2, True, "earlier")
 
 
+@pytest.mark.parametrize(
+    ("condition", "counts", "words"),
+    [
+        ("undergoer=protester", {"Attack": 1, "Killing": 1}, 10),
+        ("Assailant=police", {"Attack": 1}, 10),
+        ("outlet=post", {"Killing": 1}, 4),
+        ("outlet=", {"Attack": 1, "Calendric_unit": 1}, 6),
+    ],
+)
+def test_a_summary_counts_what_a_search_finds(framesem, records, condition, counts, words):
+    options = ["--where", condition, "--format", "jsonl", "--examples", "1"]
+    _, output, messages = framesem("summarize", records, *options)
+    rows = [json.loads(line) for line in output.splitlines()]
+
+    assert {row["frame"]: row["count"] for row in rows} == counts
+    assert {row["group_words"] for row in rows} == {words}
+    assert sorted(row["examples"][0]["record"] for row in rows) == numbers(
+        framesem("search", records, "--where", condition)[1]
+    )
+    assert "Error records passed over: 1" in messages
+
+
+def test_a_summary_refuses_an_unknown_key(framesem, records):
+    status, output, messages = framesem("summarize", records, "--where", "outlets=post")
+    assert (status, output, "Did you mean 'outlet'" in messages) == (2, "", True)
+
+
+def test_a_folder_is_not_taken_for_parses(tmp_path, capsys):
+    assert main(["search", str(tmp_path)]) == 2
+    assert "framesem parse" in capsys.readouterr().err
+
+
 def test_a_misspelled_frame_is_pointed_out(framesem, records):
     assert "Did you mean 'Killing'" in framesem("search", records, "--frames", "Kiling+")[2]
 
@@ -89,6 +123,13 @@ def test_a_concordance_lines_up_its_targets(framesem, records):
     lines = framesem("search", records, "--format", "text")[1].splitlines()
     assert lines[0].index("attacked") == lines[2].index("killed") == lines[4].index("Monday")
     assert lines[3].split() == ["Killing", "(passive)", "undergoer:", "A", "protester"]
+
+
+def test_a_concordance_names_the_file(framesem, records):
+    record = {**records[2], "file": "deep/" * 40 + "a.txt"}
+    line = framesem("search", [record], "--format", "text")[1].splitlines()[1]
+    assert line.endswith("/deep/a.txt)")
+    assert "undergoer: A protester  (…" in line
 
 
 @pytest.mark.parametrize("command", ["search", "summarize"])
