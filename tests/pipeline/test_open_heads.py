@@ -92,9 +92,12 @@ def test_batched_equals_single_and_long_sentences_stay_open(parser):
 
 def test_the_users_words_win_over_what_was_learned(archive, tmp_path):
     table = tmp_path / "words.csv"
-    table.write_text("word,frame\nsoup.n,Ingestion\ndevour.v,none\n")
+    table.write_text("word,frame\ndevour.v,Getting\ngive up.v,none\n")
 
-    assert found(framesem_allennlp.load(archive, words=table)(DEVOURED)) == {"soup": "Ingestion"}
+    parser = framesem_allennlp.load(archive, words=table)
+
+    assert found(parser(DEVOURED))["devoured"] == "Getting"
+    assert "Activity_stop" not in found(parser("Omar gave the plan up.")).values()
 
 
 def test_no_weight_of_the_frame_head_belongs_to_a_unit(archive):

@@ -42,7 +42,7 @@ joint {
   // An epoch is one pass over the full text, and about one over each of these.
   data_loader+: {
     helpers+: {
-      sentences: taught('sentences', 'open', true, 9),
+      sentences: taught('sentences', 'open', true, 10),
       examples: taught('examples', 'open', false, 9),
       semcor: taught('semcor', 'table', true, 12),
       wordnet: taught('wordnet', 'table', false, 5),
