@@ -58,6 +58,7 @@ def narrowed(
     """
     of_events = {*ROW_KEYS, *_roles(lexicon)} if conditions else set()
     keys = set(ROW_KEYS)
+    found = False
     for number, item in enumerate(items, 1):
         item = wanted.apply(item, lexicon)
         if conditions and isinstance(item, Record):
@@ -67,12 +68,14 @@ def narrowed(
             if _meets({**own, "roles": {}}, on_record):
                 events = events_of(number, item, lexicon)
                 kept = (event.frame for event in events if _meets(event.to_row(), conditions))
-                item = replace(item, frames=tuple(kept))
+                item, found = replace(item, frames=tuple(kept)), True
             else:
                 item = Failure("The record does not meet the conditions.")
         yield item
     for condition in conditions:
         _check_key(condition.key, keys, lexicon)
+    if conditions and not found:
+        raise FramesemError("No record meets --where, so there is nothing to count.")
 
 
 def rows_of(

@@ -89,9 +89,13 @@ def test_a_summary_counts_what_a_search_finds(framesem, records, condition, coun
     assert "Error records passed over: 1" in messages
 
 
-def test_a_summary_refuses_an_unknown_key(framesem, records):
-    status, output, messages = framesem("summarize", records, "--where", "outlets=post")
-    assert (status, output, "Did you mean 'outlet'" in messages) == (2, "", True)
+@pytest.mark.parametrize(
+    ("condition", "cause"),
+    [("outlets=post", "Did you mean 'outlet'"), ("outlet=herald", "No record meets")],
+)
+def test_a_summary_of_no_record_names_the_cause(framesem, records, condition, cause):
+    status, output, messages = framesem("summarize", records, "--by", "id", "--where", condition)
+    assert (status, output, cause in messages) == (2, "", True)
 
 
 def test_a_folder_is_not_taken_for_parses(tmp_path, capsys):
