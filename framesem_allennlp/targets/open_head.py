@@ -76,12 +76,12 @@ class OpenTargetHead(TargetHead):
         return sentence.tags is not None or self._teaches_listed(sentence)
 
     @overrides(check_signature=False)
-    def score(self, sentences: Sequence[Sentence]) -> OpenTargetScores:  # type: ignore[override]
+    def score(self, sentences: Sequence[Sentence]) -> OpenTargetScores:
         wanted = [x for x in sentences if self._teaches_listed(x)] if self.training else sentences
         return OpenTargetScores(super().score(wanted) if wanted else None, self._classes(sentences))
 
     @overrides(check_signature=False)
-    def loss(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:  # type: ignore[override]
+    def loss(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:
         total = class_loss(scores.classes, sentences) / len(sentences)
         if scores.listed is None:
             return total
@@ -89,7 +89,7 @@ class OpenTargetHead(TargetHead):
         return total + super().loss(scores.listed, wanted)
 
     @overrides(check_signature=False)
-    def decode(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:  # type: ignore[override]
+    def decode(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         assert scores.listed is not None
         choices, options = scores.listed
         # For each sentence and token: its listed units, the likeliest first
