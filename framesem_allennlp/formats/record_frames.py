@@ -22,8 +22,7 @@ from framesem_allennlp.formats.record_fields import (
 )
 
 _FRAME_KEYS = frozenset(
-    {"frame", "lexical_unit", "target", "text", "score", "arguments"}
-    | {"outside_lexicon", "unlisted_sense"}
+    {"frame", "lexical_unit", "target", "text", "score", "outside_lexicon", "arguments"}
 )
 _ARGUMENT_KEYS = frozenset({"role", "spans", "text", "core", "score"})
 
@@ -36,6 +35,9 @@ def frame_from_json(value: object, place: str, text: str) -> Frame:
         for index, item in enumerate(as_list(fields["arguments"], f"{place}.arguments")):
             argument = _argument(item, f"{place}.arguments[{index}]", text)
             arguments.setdefault(argument.role, []).append(argument)
+    # Release 0.1.0 left this key to the user, so any value that we never write stays theirs.
+    is_unlisted = fields.get("unlisted_sense") is True
+    known = _FRAME_KEYS | {"unlisted_sense"} if is_unlisted else _FRAME_KEYS
     return Frame(
         target=target,
         frame=optional_name(fields, "frame", place),
@@ -44,8 +46,8 @@ def frame_from_json(value: object, place: str, text: str) -> Frame:
         text=covered_text(text, target),
         score=optional_score(fields, place),
         outside_lexicon=bool(optional_flag(fields, "outside_lexicon", place)),
-        unlisted_sense=bool(optional_flag(fields, "unlisted_sense", place)),
-        extra=extra_keys(fields, _FRAME_KEYS, f"{place}."),
+        unlisted_sense=is_unlisted,
+        extra=extra_keys(fields, known, f"{place}."),
     )
 
 

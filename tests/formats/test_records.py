@@ -215,3 +215,13 @@ def test_no_token_spans_for_a_text_with_words_is_an_error():
     from framesem_allennlp.formats.records import record_or_failure
 
     assert "token_spans is empty" in record_or_failure({"text": "We", "token_spans": []}).error
+
+
+@pytest.mark.parametrize("value", [True, False, None, 1, "slang", {"by": "Ada"}])
+def test_a_users_own_key_unlisted_sense_comes_back_as_it_was(value):
+    given = {"text": "We left.", "frames": [{"target": [[3, 7]], "unlisted_sense": value}]}
+
+    (frame,) = record_from_json(given).frames
+
+    assert frame.to_json()["unlisted_sense"] == value
+    assert frame.unlisted_sense is (value is True)
