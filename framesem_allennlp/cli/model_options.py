@@ -1,6 +1,8 @@
 """The options with which `parse`, `parse-folder` and `serve` choose a model and its machine."""
 
 import argparse
+import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from framesem_allennlp.cli.views import frame_filter
@@ -22,6 +24,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--words",
+        type=lambda value: Path(os.path.expanduser(value)),
         metavar="TABLE",
         help="a CSV of word,frame: text.v,Contacting adds a word; battery.n,none silences one",
     )

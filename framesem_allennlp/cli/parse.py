@@ -88,12 +88,12 @@ def run(arguments: argparse.Namespace) -> int:
                     arguments.paths or [STANDARD_INPUT],
                     read_options(arguments),
                     arguments.metadata,
-                    ignored=arguments.output if arguments.resume else None,
+                    ignored=[arguments.words, arguments.output if arguments.resume else None],
                 )
             )
         if resumable:
             stack.enter_context(claim(arguments.output))
-        inputs = [*source.paths, Path(arguments.model)]
+        inputs = [*source.paths, Path(arguments.model), *filter(None, [arguments.words])]
         title = "Frames" if arguments.text else f"Frames in {Path(source.name).name}"
         output = stack.enter_context(
             views.open_destination(

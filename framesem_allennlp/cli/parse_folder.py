@@ -14,6 +14,7 @@ from framesem_allennlp.cli.model_options import (
     load_options,
     parse_options,
 )
+from framesem_allennlp.cli.run_notes import RunNote
 from framesem_allennlp.errors import FramesemError, require_extra
 
 logger = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     cluster.check_device(arguments.device)
     options = parse_options(arguments)
-    table = arguments.metadata and arguments.metadata.resolve()
+    tables = [path.resolve() for path in (arguments.metadata, arguments.words) if path]
     job = FolderJob(
         arguments.folder.resolve(),
         arguments.output.resolve(),
@@ -63,15 +64,19 @@ def run(arguments: argparse.Namespace) -> int:
         arguments.documents or bool(arguments.split or arguments.input_format),
     )
     loading = load_options(arguments).with_absolute_paths()
-    every = [name for name in job.files() if job.source / name != table]
+    every = [name for name in job.files() if job.source / name not in tables]
     if arguments.metadata is not None:
         job = replace(job, metadata=Metadata(arguments.metadata, arguments.encoding).pair(every))
     names = [name for name in every if not job.is_done(name)]
+    note = RunNote(job.output, arguments)
     if done := len(every) - len(names):
+        note.check(anew="choose another output")
         logger.info("%d of %d files are in %s already.", done, len(every), arguments.output)
     if not names:
         return 0
     job.output.mkdir(parents=True, exist_ok=True)
+    if not done:
+        note.write()
     status = unwritten = 0
     with cluster.connected(arguments.address):
         may_grow = arguments.address not in (None, "local")

@@ -1,4 +1,4 @@
-"""A hidden file beside a JSONL output says how it was made, so that `--resume` can compare."""
+"""A hidden file beside an output says how it was made, so that a run that goes on can compare."""
 
 import argparse
 import hashlib
@@ -16,12 +16,16 @@ logger = logging.getLogger(__name__)
 
 # Every other option counts, so a new one cannot be forgotten.
 _NO_EFFECT_ON_PARSES = {"run", "output", "format", "resume", "workers", "device", "trust_archive"}
+_OF_A_FOLDER = {"folder", "documents", "address"}
 # Their effect is on the records that are read, and those are compared one by one.
 _OF_THE_INPUT = {"paths", "text", "input_format", "column", "split", "encoding", "metadata"}
 
 
 class RunNote:
-    """It holds the digest of the output's first line, so a note that outlives that is ignored."""
+    """It holds the digest of the output's first line, so a note that outlives that is ignored.
+
+    A folder has no first line. Its note is written anew whenever no file of it is finished.
+    """
 
     def __init__(self, output: Path, arguments: argparse.Namespace) -> None:
         self._output = output
@@ -30,21 +34,21 @@ class RunNote:
         self._options = {
             name: _comparable(value)
             for name, value in given.items()
-            if value and name not in _NO_EFFECT_ON_PARSES | _OF_THE_INPUT
+            if value and name not in _NO_EFFECT_ON_PARSES | _OF_A_FOLDER | _OF_THE_INPUT
         }
 
-    def write(self, first_line: bytes) -> None:
+    def write(self, first_line: bytes = b"") -> None:
         note = {"first_line": _digest(first_line), "options": self._options}
         try:
             self._path.write_text(json.dumps(note) + "\n", encoding="ascii")
         except OSError as error:
             logger.warning(
-                "Cannot write %s: %s. --resume will not notice a change of model or options.",
+                "Cannot write %s: %s. A resumed run will not notice a change of model or options.",
                 self._path,
                 error.strerror,
             )
 
-    def check(self, first_line: bytes) -> None:
+    def check(self, first_line: bytes = b"", *, anew: str = "leave out --resume") -> None:
         """An output with no note is taken on trust."""
         earlier = self._read(first_line)
         if earlier is None:
@@ -57,7 +61,7 @@ class RunNote:
         if changes:
             raise FramesemError(
                 f"Cannot resume: {self._output} was begun {' and '.join(changes)}. "
-                "Give the same options, or leave out --resume to start anew."
+                f"Give the same options, or {anew} to start anew."
             )
 
     def _read(self, first_line: bytes) -> Mapping[str, Any] | None:

@@ -26,12 +26,12 @@ def open_inputs(
     options: ReadOptions,
     metadata_path: Path | None = None,
     *,
-    ignored: Path | None = None,
+    ignored: Sequence[Path | None] = (),
 ) -> Iterator[Source]:
-    """`ignored` is a file that is no input, even if it is in one of the folders."""
+    """The `ignored` files are no input, even if they are in one of the folders."""
     metadata = None if metadata_path is None else Metadata(metadata_path, options.encoding)
     if len(specs) > 1 or _is_folder(specs[0]):
-        left_out = {path.resolve() for path in (metadata_path, ignored) if path is not None}
+        left_out = {path.resolve() for path in (metadata_path, *ignored) if path is not None}
         yield _several(specs, options, metadata, left_out)
         return
     with open_source(specs[0], options) as source:

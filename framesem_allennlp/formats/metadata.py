@@ -7,12 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from framesem_allennlp.annotations import Failure
 from framesem_allennlp.errors import CorpusError
-from framesem_allennlp.formats.columns import NoColumnError
-from framesem_allennlp.formats.interface import ReadOptions
-from framesem_allennlp.formats.registry import FORMATS
-from framesem_allennlp.formats.sources import open_file
+from framesem_allennlp.formats.option_tables import table_rows
 
 logger = logging.getLogger(__name__)
 
@@ -23,17 +19,8 @@ class Metadata:
     def __init__(self, path: Path, encoding: str | None) -> None:
         self.path = path
         self._rows: dict[PurePosixPath, Mapping[str, Any]] = {}
-        entry = FORMATS.of(path)
-        entry = entry if entry and entry.content == "table" else FORMATS["csv"]
-        options = ReadOptions(column="file", encoding=encoding)
-        try:
-            with open_file(str(path), entry, options) as source:
-                for row in source.items:
-                    if isinstance(row, Failure):
-                        raise CorpusError(f"{path}, line {row.line}: {row.error}")
-                    self._add(row.text, row.extra, row.line)
-        except NoColumnError as error:
-            raise CorpusError(f"{error.fact} --metadata joins by that column.") from None
+        for row in table_rows(path, "file", "--metadata joins by that column.", encoding):
+            self._add(row.text, row.extra, row.line)
         self.columns = list({key: None for row in self._rows.values() for key in row})
 
     def row(self, name: str) -> Mapping[str, Any]:

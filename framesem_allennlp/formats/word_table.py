@@ -1,45 +1,56 @@
 """The table of `--words`: a lexical unit and its frame, or `none`, in each row."""
 
 import os
+from collections import defaultdict
 from pathlib import Path
 
-from framesem_allennlp.annotations import Failure, Record
+from framesem_allennlp.annotations import Record
 from framesem_allennlp.errors import CorpusError, RecordError
-from framesem_allennlp.formats.interface import ReadOptions
-from framesem_allennlp.formats.registry import FORMATS
-from framesem_allennlp.formats.sources import open_source
+from framesem_allennlp.formats.option_tables import table_rows
+from framesem_allennlp.lexical.forms import without_brackets
 from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
+
+_HEADER = "A table of words starts with the row `word,frame`."
 
 
 def read_word_table(path: str | os.PathLike[str], lexicon: Lexicon) -> list[tuple[str, str | None]]:
     """Each unit, spelled as the lexicon spells it, with its frame or None."""
-    table = FORMATS.of(Path(path))
-    name = table.name if table and table.content == "table" else "csv"
-    units = {
-        x.name.casefold(): x.name for frame in lexicon.frames.values() for x in frame.lexical_units
-    }
-    suffixes = sorted({split_unit_name(unit)[1] for unit in units})
-    decisions = []
-    with open_source(os.path.expanduser(path), ReadOptions(name, column="word")) as source:
-        for row in source.items:
-            try:
-                if isinstance(row, Failure):
-                    raise RecordError(row.error)
-                unit = _unit(row, suffixes)
-                decisions.append((units.get(unit, unit), _frame(row, lexicon)))
-            except RecordError as error:
-                raise CorpusError(f"{path}, line {row.line}: {error}") from None
+    names = _UnitNames(lexicon)
+    decisions: list[tuple[str, str | None]] = []
+    for row in table_rows(Path(os.path.expanduser(path)), "word", _HEADER):
+        try:
+            unit, frame = names.spelled(row.text), _frame(row, lexicon)
+        except RecordError as error:
+            raise CorpusError(f"{path}, line {row.line}: {error}") from None
+        decisions.append((unit, frame))
+        if frame is None:
+            decisions += [(other, None) for other in names.with_brackets[unit]]
     return decisions
 
 
-def _unit(row: Record, suffixes: list[str]) -> str:
-    unit = " ".join(row.text.split()).casefold()
-    if not unit or (any(suffixes) and split_unit_name(unit)[1] not in {*suffixes, "v", "n", "a"}):
-        raise RecordError(
-            f"{row.text!r} is not a word with its part of speech, as `text.v` or `battery.n` is. "
-            f"The lexicon has {', '.join(filter(None, suffixes))}."
-        )
-    return unit
+class _UnitNames:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._listed = {x.name for frame in lexicon.frames.values() for x in frame.lexical_units}
+        # Of `March.n` and `march.n`, the lower case comes last, and stays.
+        self._by_folded = {name.casefold(): name for name in sorted(self._listed)}
+        self._suffixes = sorted({split_unit_name(name)[1].lower() for name in self._listed})
+        self.with_brackets: dict[str, list[str]] = defaultdict(list)
+        """For `paper.n`, the units such as `paper [article].n`, which are senses of that word."""
+        for name in sorted(self._listed):
+            lemma, suffix = split_unit_name(name)
+            if (bare := without_brackets(lemma)) != lemma:
+                self.with_brackets[f"{' '.join(bare.replace('_', ' ').split())}.{suffix}"] += [name]
+
+    def spelled(self, cell: str) -> str:
+        """Case counts only where it tells two of the lexicon's units apart."""
+        unit = " ".join(cell.split())
+        suffix = split_unit_name(unit)[1].lower()
+        if not unit or (any(self._suffixes) and suffix not in {*self._suffixes, "v", "n", "a"}):
+            raise RecordError(
+                f"{cell!r} is not a word with its part of speech, as `text.v` or `battery.n` is. "
+                f"The lexicon has {', '.join(filter(None, self._suffixes))}."
+            )
+        return unit if unit in self._listed else self._by_folded.get(unit.casefold(), unit.lower())
 
 
 def _frame(row: Record, lexicon: Lexicon) -> str | None:

@@ -20,6 +20,8 @@ _SUFFIXES = {
     "CC": "c",
     "UH": "intj",
 }
+TAGGED_SUFFIXES = frozenset({"n", *_SUFFIXES.values()})
+"""The parts of speech that a tag can show. FrameNet has others, such as `scon` and `idio`."""
 _INFLECTED_TAGS = frozenset(
     {"NNS", "NNPS", "NPS", "JJR", "JJS", "RBR", "RBS"}
     | {verb + ending for verb in ("VB", "VH", "VV") for ending in "DGNPZ"}

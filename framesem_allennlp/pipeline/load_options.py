@@ -19,7 +19,7 @@ class LoadOptions:
     device: str = "cpu"
     trust_archive: bool = False
     listed_only: bool = False
-    words: str | None = None
+    words: str | os.PathLike[str] | None = None
 
     def load(self) -> "Parser":
         return framesem_allennlp.load(**vars(self))

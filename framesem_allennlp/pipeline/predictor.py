@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Optional
 
 from allennlp.common import JsonDict
 from allennlp.data import DatasetReader
@@ -30,13 +30,21 @@ class _ReadLine(dict[str, Any]):
 
 @Predictor.register("framesem")
 class RecordPredictor(Predictor):
-    """A bad record gives an error record in its place, and the run goes on."""
+    """A bad record gives an error record in its place, and the run goes on.
+
+    `listed_only` and `words` are those of `load`, and come from `--predictor-args`.
+    """
 
     def __init__(
-        self, model: ArchivedModel, dataset_reader: DatasetReader, frozen: bool = True
+        self,
+        model: ArchivedModel,
+        dataset_reader: DatasetReader,
+        frozen: bool = True,
+        listed_only: bool = False,
+        words: Optional[str] = None,
     ) -> None:
         super().__init__(model, dataset_reader, frozen)
-        self._parser = Parser(model)
+        self._parser = Parser(model, listed_only=listed_only, words=words)
 
     def load_file(self, path: str) -> Iterator[JsonDict]:
         """Takes the place of `load_line`, which sees neither bad bytes nor line numbers."""

@@ -124,6 +124,8 @@ class Stage(ArchivedModel, Generic[Scores]):
         """The likeliest lexical unit of a target that was given without one."""
         tokens, tags = sentence.tokens, self.resources.tags(sentence.tokens)
         units = self.index.units_of(tokens, frame.target)
+        if self.words:
+            units += self.words.index.units_of(tokens, frame.target)
         if not units:
             return guess_unit(tokens, tags, frame.target, inflect=self.resources.english)
         suffix = unit_suffix(tags[frame.target[0][0]]) if tags else None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from framesem_allennlp.annotations import Frame, Sentence, positions
 from framesem_allennlp.lexical.target_index import Candidate
-from framesem_allennlp.lexical.unit_names import unit_suffix
+from framesem_allennlp.lexical.unit_names import TAGGED_SUFFIXES, unit_suffix
 from framesem_allennlp.lexicon import split_unit_name
 from framesem_allennlp.stages.stage import Stage
 
@@ -34,4 +34,4 @@ def _fits(candidate: Candidate, tags: Sequence[str] | None) -> bool:
     if len(candidate.target) > 1:
         return tags[candidate.target[-1][0]] == "RP"
     (start, end), suffix = candidate.target[0], split_unit_name(candidate.lexical_unit)[1]
-    return end - start > 1 or unit_suffix(tags[start]) == suffix
+    return end - start > 1 or suffix not in TAGGED_SUFFIXES or unit_suffix(tags[start]) == suffix

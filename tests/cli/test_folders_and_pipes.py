@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from threading import Event, Thread
 
@@ -13,6 +14,7 @@ import pytest
 import framesem_allennlp
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.cli.resuming import claim
+from framesem_allennlp.serving import cluster
 
 NORA = "Nora handed the ladder to Bob."
 PARSE = ("parse", "in", "-o", "out.jsonl")
@@ -221,3 +223,30 @@ def test_metadata_is_added_to_stored_parses(framesem):
 def test_an_empty_file_is_not_passed_over_in_silence(framesem, split):
     write({"in/b.txt": ""})
     assert "b.txt holds no text" in framesem(*PARSE, "--split", split, status=1)
+
+
+def test_the_table_of_words_is_neither_parsed_nor_replaced(framesem):
+    write({"in/words.csv": "word,frame\ntext.v,Contacting\n"})
+    words = ("--words", "in/words.csv")
+
+    framesem(*PARSE, *words)
+
+    assert written("file") == [("a.txt",), ("sub/Zoë.md",)]
+    assert "same file" in framesem("parse", "in/a.txt", *words, "-o", "in/words.csv", status=2)
+
+
+def test_a_folder_goes_on_only_with_the_options_that_began_it(framesem, monkeypatch, fast):
+    def parse_here(job, names, *_, **__):
+        return [(name, job.parse_file(name, fast)) for name in names]
+
+    monkeypatch.setattr(cluster, "connected", nullcontext)
+    monkeypatch.setattr(cluster, "parse_files", parse_here)
+    write({"in/words.csv": "word,frame\n"})
+    command = ("parse-folder", "in", "-o", "out", "--documents", "--words", "in/words.csv")
+    framesem(*command)
+    Path("out/a.txt.jsonl").unlink()
+
+    assert "without --listed-only" in framesem(*command, "--listed-only", status=2)
+    assert "1 of 2 files" in framesem(*command, "--workers", "2")
+    write({"in/words.csv": "word,frame\nleave.v,none\n"})
+    assert "another --words" in framesem(*command, status=2)

@@ -15,6 +15,7 @@ from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.encoders.pretrained_encoder import PretrainedEncoder
 from framesem_allennlp.frames.evidence_scorer import as_if_unseen
 from framesem_allennlp.pipeline.models import load_model
+from framesem_allennlp.pipeline.predictor import RecordPredictor
 from framesem_allennlp.stages.target_rows import TargetRows
 
 DEVOURED = "Ada devoured the soup."
@@ -65,7 +66,7 @@ def test_the_same_word_evokes_a_frame_or_none_by_its_context(parser):
 def test_a_given_target_always_gets_a_frame_whose_score_says_how_well_it_fits(parser):
     (frame,) = parser({"text": ROLLED, "frames": [{"target": [[23, 29]]}]}).frames
 
-    assert frame.frame in parser.lexicon.frames and frame.score < 0.25
+    assert frame.lexical_unit == "roll.v" and frame.score < 0.25
 
 
 def test_a_split_phrasal_verb_is_one_target(parser):
@@ -128,6 +129,17 @@ def test_the_archive_needs_neither_the_earlier_run_nor_the_cache(archive, tmp_pa
 
     assert found(framesem_allennlp.load(moved)(DEVOURED)) == {"devoured": "Ingestion"}
     assert not (tmp_path / "cache").exists()
+
+
+def test_allennlp_predict_takes_the_same_choices(archive, tmp_path):
+    table = tmp_path / "words.csv"
+    table.write_text("word,frame\ndrift.v,none\ndrift.v,Giving\n")
+    predictor = RecordPredictor(load_model(archive), None, listed_only=True, words=str(table))
+
+    devoured, drifted = predictor.predict_batch_json([{"text": DEVOURED}, {"text": DRIFTED}])
+
+    assert devoured["frames"] == []
+    assert {x["text"]: x["frame"] for x in drifted["frames"]}["drifted"] == "Giving"
 
 
 def test_an_earlier_run_of_other_sizes_is_refused(build, small_config):

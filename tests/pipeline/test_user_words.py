@@ -10,6 +10,7 @@ from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.formats.word_table import read_word_table
 
 TABLE = "word,frame\ntext.v,Contacting\nbattery.n,none\nbank.n,none\nbank.n,Businesses\n"
+TABLE += "paper.n,none\nalbeit.scon,Concessive\n"
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +88,7 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_the_same(fast, tmp_path):
         ("word,frame\ntext.v,Contactng\n", "line 2: .*'Contactng'.*Contacting"),
         ("word,frame\ntext.v,\n", "line 2: 'text.v' needs a frame"),
         ("word,sense\ntext.v,Contacting\n", "column named `frame`"),
-        ("text.v,Contacting\n", "word"),
+        ("text.v,Contacting\n", "starts with the row `word,frame`"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(fast, tmp_path, content, message):
@@ -96,3 +97,28 @@ def test_a_mistake_is_named_with_its_line(fast, tmp_path, content, message):
 
     with pytest.raises(CorpusError, match=message):
         read_word_table(path, fast.lexicon)
+
+
+@pytest.mark.parametrize("unit", ["march.n", "March.n", "CW.n", "cw.n", "straße.n"])
+def test_units_that_differ_only_in_case_stay_apart(fast, tmp_path, unit):
+    path = tmp_path / "words.csv"
+    path.write_text(f"word,frame\n{unit},none\n", encoding="utf-8")
+
+    assert read_word_table(path, fast.lexicon) == [(unit, None)]
+
+
+def test_none_also_silences_the_senses_that_the_lexicon_names_in_brackets(parser, fast):
+    text = "She published a paper on whales."
+
+    assert frames(fast(text))["paper"].lexical_unit.startswith("paper [")
+    assert "paper" not in frames(parser(text))
+
+
+def test_a_word_is_added_though_no_tag_shows_its_part_of_speech(parser):
+    assert frames(parser("It works, albeit slowly."))["albeit"].frame == "Concessive"
+
+
+def test_a_given_target_may_be_an_added_word(parser):
+    (frame,) = parser({"text": "They will text me.", "frames": [{"target": [[10, 14]]}]}).frames
+
+    assert (frame.lexical_unit, frame.frame) == ("text.v", "Contacting")
