@@ -56,6 +56,9 @@ def _keys_of_type(annotation, place, enclosing):
                 yield f"{place}[{name}]"
                 constructor = constructor and getattr(component, constructor)
                 yield from _keys_of_class(component, constructor, f"{place}[{name}]", enclosing)
+                # A config that names no type gets the default, so its keys hold there too.
+                if name == annotation.default_implementation:
+                    yield from _keys_of_class(component, constructor, place, enclosing)
     elif issubclass(annotation, FromParams) and _is_ours(annotation):
         yield from _keys_of_class(annotation, None, place, enclosing)
 
