@@ -92,14 +92,12 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
 
     def forward(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
         """(sentences, tokens, full_size): the last layer's states, then the lower layers'."""
-        if self._cache is not None:
-            self.transformer.eval()
-            return self.dropout(
-                self._cache.states(sentences, self._encode).to(self.fingerprint.device)
-            )
         if self.training and self._int8_training and self.fingerprint.is_cpu:
             self._move_to_int8()
-        return self.dropout(self._encode(sentences))
+        if self._cache is None:
+            return self.dropout(self._encode(sentences))
+        self.transformer.eval()
+        return self.dropout(self._cache.states(sentences, self._encode).to(self.fingerprint.device))
 
     def freeze(self, cache_folder: Path) -> None:
         """Ends its training. From now on a sentence's states are computed once, and kept."""
