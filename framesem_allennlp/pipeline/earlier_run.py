@@ -1,6 +1,7 @@
 """Starts the training of a joint model from the archive of an earlier one."""
 
 import logging
+import re
 import shutil
 from pathlib import Path
 from typing import Optional
@@ -25,9 +26,13 @@ class EarlierRun(FromParams):
     archive : A joint model's archive, or a shipped model's name.
     encoder_cache : With this folder, the encoder is frozen, and reads each sentence only once in
         all epochs and runs. The folder needs two bytes for each token and channel.
+    only : Regular expressions for the names of the weights to copy. By default, all are copied.
     """
 
-    def __init__(self, archive: str, encoder_cache: Optional[str] = None) -> None:
+    def __init__(
+        self, archive: str, encoder_cache: Optional[str] = None, only: Optional[list[str]] = None
+    ) -> None:
+        self._is_wanted = re.compile("|".join(only or ())).search
         self._archive = find_model(archive)
         self.encoder_cache = encoder_cache
 
@@ -43,6 +48,7 @@ class EarlierRun(FromParams):
         """Those that both models have. The rest keep their first values."""
         with unpacked(self._archive) as folder:
             earlier = torch.load(get_weights_path(folder), map_location="cpu", weights_only=True)
+        earlier = {name: values for name, values in earlier.items() if self._is_wanted(name)}
         current = model.state_dict()
         for name in current.keys() & earlier.keys():
             if current[name].shape != earlier[name].shape:
