@@ -25,8 +25,10 @@ def write_result(name: str, result: dict[str, Any]) -> None:
     """Writes results/NAME.json, with the command and the commit that produced it."""
     revision = ["git", "-C", str(ROOT), "rev-parse", "--short", "HEAD"]
     script = Path(sys.argv[0]).resolve().relative_to(ROOT.resolve())
+    kernels = os.environ.get("FRAMESEM_KERNELS")
+    setting = [f"FRAMESEM_KERNELS={kernels}"] if kernels else []
     origin = {
-        "command": shlex.join([str(script), *sys.argv[1:]]),
+        "command": shlex.join([*setting, str(script), *sys.argv[1:]]),
         "commit": subprocess.run(revision, capture_output=True, text=True).stdout.strip(),
     }
     rounded = json.loads(json.dumps(origin | result), parse_float=lambda x: round(float(x), 5))

@@ -1,5 +1,6 @@
 """The files in results/, as the cells of a table. A figure that has no file says so."""
 
+import copy
 import json
 import statistics
 from collections.abc import Sequence
@@ -7,22 +8,28 @@ from pathlib import Path
 from typing import Any
 
 NOT_RUN = "not run"
-SEEDS = range(1, 6)
 
 
 class Figures:
     """A name with {} in it, such as "baseline-{}", stands for each of the five seeds."""
 
     def __init__(self, folder: Path) -> None:
+        self._seeds = range(1, 6)
         self._results = {
             path.relative_to(folder).with_suffix("").as_posix(): json.loads(path.read_bytes())
             for path in folder.rglob("*.json")
         }
 
+    def of_seeds(self, count: int) -> "Figures":
+        """The same figures, for a table that has only the first seeds."""
+        fewer = copy.copy(self)
+        fewer._seeds = range(1, count + 1)
+        return fewer
+
     def values(self, name: str, *keys: str) -> list[Any]:
         """One for each run that has finished. A key that a finished run lacks is an error."""
         found = []
-        for each in dict.fromkeys(map(name.format, SEEDS)):
+        for each in dict.fromkeys(map(name.format, self._seeds)):
             if value := self._results.get(each):
                 for key in keys:
                     if key not in value:
@@ -33,7 +40,8 @@ class Figures:
 
     def percent(self, name: str, *keys: str) -> str:
         """Of several seeds, the mean and the sample standard deviation."""
-        return _summary([100 * value for value in self.values(name, *keys)], "{}" in name)
+        runs = len(self._seeds) if "{}" in name else 1
+        return _summary([100 * value for value in self.values(name, *keys)], runs)
 
     def prf(self, name: str, corpus: str, metric: str) -> str:
         """Three cells. Only F1 has its spread."""
@@ -53,7 +61,7 @@ class Figures:
     def change(self, name: str, before: Sequence[str], after: Sequence[str]) -> str:
         """The difference in points between two figures of one run."""
         pairs = zip(self.values(name, *before), self.values(name, *after), strict=True)
-        return _summary([100 * (new - old) for old, new in pairs], False, sign="+")
+        return _summary([100 * (new - old) for old, new in pairs], 1, sign="+")
 
     def minutes(self, name: str) -> str:
         """Of the quickest run, since other work on the machine only ever adds time."""
@@ -66,17 +74,19 @@ class Figures:
         """The difference in points, over the seeds that both have."""
         pairs = (
             (self.values(name.format(seed), *keys), self.values(base.format(seed), *keys))
-            for seed in SEEDS
+            for seed in self._seeds
         )
-        return _summary([100 * (a[0] - b[0]) for a, b in pairs if a and b], True, sign="+")
+        return _summary(
+            [100 * (a[0] - b[0]) for a, b in pairs if a and b], len(self._seeds), sign="+"
+        )
 
 
-def _summary(values: Sequence[float], of_seeds: bool, sign: str = "") -> str:
+def _summary(values: Sequence[float], runs: int, sign: str = "") -> str:
     if not values:
         return NOT_RUN
     text = f"{statistics.mean(values):{sign}.1f}"
     if len(values) > 1:
         text += f" ± {statistics.stdev(values):.1f}"
-    if of_seeds and len(values) < len(SEEDS):
-        text += f" ({len(values)} of {len(SEEDS)} seeds)"
+    if len(values) < runs:
+        text += f" ({len(values)} of {runs} seeds)"
     return text

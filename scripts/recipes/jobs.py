@@ -1,5 +1,6 @@
 """Runs commands side by side, each after those that it needs, and remembers which have finished."""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -14,6 +15,15 @@ class Job:
     name: str
     command: tuple[str, ...]
     needs: tuple["Job", ...] = ()
+    kernels: str = ""
+    """Its FRAMESEM_KERNELS, whatever the caller's is. Empty is the default arithmetic."""
+
+    @property
+    def setting(self) -> list[str]:
+        return [f"FRAMESEM_KERNELS={self.kernels}"] if self.kernels else []
+
+    def __str__(self) -> str:
+        return shlex.join([*self.setting, *self.command])
 
 
 def in_order(jobs: Sequence[Job]) -> list[Job]:
@@ -26,7 +36,6 @@ def run_jobs(jobs: Sequence[Job], folder: Path, side_by_side: int) -> list[Job]:
 
     A job leaves NAME.log in the folder, and NAME.done with its command when it has finished.
     """
-    folder.mkdir(parents=True, exist_ok=True)
     waiting, done = [], set()
     for job in in_order(jobs):
         mark = folder / f"{job.name}.done"
@@ -52,8 +61,12 @@ def run_jobs(jobs: Sequence[Job], folder: Path, side_by_side: int) -> list[Job]:
 def _run(job: Job, folder: Path) -> bool:
     log = folder / f"{job.name}.log"
     print(f"Running {job.name}. Its log is {log}.", file=sys.stderr)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    environment = os.environ | {"FRAMESEM_KERNELS": job.kernels}
     with log.open("wb") as output:
-        status = subprocess.run(job.command, stdout=output, stderr=subprocess.STDOUT).returncode
+        status = subprocess.run(
+            job.command, stdout=output, stderr=subprocess.STDOUT, env=environment
+        ).returncode
     if status:
         ending = log.read_text(errors="replace").strip().splitlines()[-3:]
         print(f"{job.name} failed:", *ending, sep="\n  ", file=sys.stderr)
@@ -64,4 +77,4 @@ def _run(job: Job, folder: Path) -> bool:
 
 def _line(job: Job) -> str:
     # Without the program's folder, so that a moved checkout goes on too.
-    return shlex.join([Path(job.command[0]).name, *job.command[1:]]) + "\n"
+    return shlex.join([*job.setting, Path(job.command[0]).name, *job.command[1:]]) + "\n"

@@ -19,6 +19,22 @@ def test_seeds_are_summarized_and_missing_ones_are_owned_up_to(figures):
     assert figures.percent("c-{}", "dev", "f1") == "not run"
 
 
+def test_a_table_of_fewer_seeds_leaves_out_the_rest(figures):
+    assert figures.of_seeds(2).percent("a-{}", "dev", "f1") == "61.0 ± 1.4"
+    assert figures.of_seeds(2).gain("b-{}", "a-{}", "dev", "f1") == "+1.0 (1 of 2 seeds)"
+
+
+def test_figure_3_plots_only_matched_pairs(script, tmp_path):
+    scores = {f"arguments_{part}": 0.65 for part in ("precision", "recall", "f1")}
+    (tmp_path / "ablation").mkdir()
+    for name in ["phrase-log-loss", "dependency-log-loss", "ablation/approximate-dependency-1"]:
+        (tmp_path / f"{name}.json").write_text(json.dumps({"dev": scores}))
+
+    script("pages/write-pages", "--results", tmp_path, "--docs", tmp_path)
+
+    assert (tmp_path / "figure-3.svg").read_text().count('<circle cx="310.0"') == 2
+
+
 def test_a_gain_pairs_equal_seeds(figures):
     assert figures.gain("b-{}", "a-{}", "dev", "f1") == "+2.0 ± 1.4 (2 of 5 seeds)"
 
@@ -45,7 +61,7 @@ def test_with_no_results_every_row_says_that_it_was_not_run(script, tmp_path):
     script("pages/write-pages", "--results", tmp_path, "--docs", tmp_path)
 
     page = (tmp_path / "results.md").read_text()
-    assert "| Scaffold, ensemble | | | not run | 72.0 / 65.0 / 68.3 | not run |" in page
+    assert "| Scaffold, retuned, ensemble | | | not run | 72.0 / 65.0 / 68.3 | not run |" in page
     assert not re.search(r"\*\*\d", page)
     assert (
         "out of date" in script("pages/write-pages", "--check", "--docs", tmp_path, status=1).stderr
@@ -70,6 +86,8 @@ def test_each_of_a_models_figures_in_the_readme_is_its_own(model, results, root)
 
     def figure(label):
         if metric := re.search(r"`(\w+)`", label):
+            if "span alone" in label:
+                return results.percent(f"{model}/test-from-spans", "parser", metric[1])
             part = "from_raw_text" if "raw text" in label else "evaluate"
             return results.percent(f"{model}/test", part, metric[1])
         if label.startswith("Memory"):
@@ -81,12 +99,15 @@ def test_each_of_a_models_figures_in_the_readme_is_its_own(model, results, root)
 
 
 def test_each_of_a_systems_figures_in_the_readme_is_its_own(results, root):
-    head, *rows = readme_table(root, "The papers' systems")
+    head, *rows, semafor = readme_table(root, "The papers' systems")
     page = (root / "docs/results.md").read_text()
 
     assert head[1:] == ["Mean of five seeds", "Paper", "Ensemble", "Paper"]
+    assert semafor[1] == results.percent(
+        "semafor_arguments", "data/fndata-1.5@test", "arguments_f1"
+    )
     for row, name in zip(rows, ["baseline", "scaffold", "dependency", "phrase"], strict=True):
-        assert name in row[0] or (name, row[0]) == ("baseline", "SegRNN")
+        assert name in row[0] or (name, row[0]) == ("baseline", "SegRNN, retuned")
         for run, (ours, paper) in {"{}": row[1:3], "ensemble-of-5-gold": row[3:5]}.items():
             figure = results.percent(f"{name}-{run}", "data/fndata-1.5@test", "arguments_f1")
             assert figure.split()[0] == ours

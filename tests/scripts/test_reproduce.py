@@ -1,9 +1,12 @@
 """The jobs behind the papers' tables."""
 
 import json
+import re
 import sys
 
 import pytest
+
+from framesem_allennlp.formats.corpus import read_corpus
 
 
 @pytest.fixture
@@ -56,19 +59,52 @@ def test_jobs_run_side_by_side(jobs, tmp_path):
     assert jobs.run_jobs([waiting_for("a", "b"), waiting_for("b", "a")], tmp_path, 2) == []
 
 
+def test_a_job_has_its_own_arithmetic_and_not_the_callers(jobs, tmp_path, monkeypatch):
+    monkeypatch.setenv("FRAMESEM_KERNELS", "plain")
+    command = ("sh", "-c", 'printf %s "$FRAMESEM_KERNELS"')
+
+    jobs.run_jobs([jobs.Job("a/b", command, kernels="exact"), jobs.Job("c", command)], tmp_path, 1)
+
+    assert [(tmp_path / f"{name}.log").read_text() for name in ("a/b", "c")] == ["exact", ""]
+
+
+def test_both_sides_of_figure_3_have_the_same_arithmetic(script):
+    lines = script("reproduce", "baseline-log-loss", "--dry-run").stdout.splitlines()
+
+    assert [line.split()[:2] for line in lines] == [
+        ["scripts/recipes/experiment", name]
+        for name in ("ablation/approximate-baseline-1", "baseline-log-loss")
+    ]
+
+
+def test_missing_leaves_out_every_run_that_has_a_result(script):
+    assert script("reproduce", "baseline", "semafor", "--missing", "--dry-run").stdout == ""
+
+
+def test_a_quarter_has_every_fourth_annotated_sentence(script, root, tmp_path):
+    corpus = f"{root}/fixtures/framenet@train"
+
+    script("recipes/write-quarter", corpus, "quarter.jsonl")
+
+    annotated = [(record.text, record.frames) for record in read_corpus(corpus) if record.frames]
+    written = [(record.text, record.frames) for record in read_corpus(tmp_path / "quarter.jsonl")]
+    assert written == annotated[::4]
+
+
 def test_a_row_has_its_own_jobs_and_those_that_it_needs(script):
     lines = script("reproduce", "scaffold", "--seeds", "1", "--dry-run").stdout.splitlines()
 
     names = ["scaffold-1", "frame_id-1", "scaffold-1-full-with-1-of-5-seeds"]
-    assert [line.split()[1] for line in lines] == names
+    assert [line.split()[2] for line in lines] == names
+    assert {line.split()[0] for line in lines} == {"FRAMESEM_KERNELS=exact"}
     assert "There is no row scafold" in script("reproduce", "scafold", status=2).stderr
 
 
 def test_every_config_that_is_reproduced_exists(script, root):
-    commands = [line.split() for line in script("reproduce", "--dry-run").stdout.splitlines()]
-    configs = {words[2] for words in commands if words[0] == "scripts/recipes/experiment"}
+    commands = script("reproduce", "--dry-run").stdout
+    configs = set(re.findall(r"scripts/recipes/experiment \S+ (\S+)", commands))
 
-    assert len(configs) == 9
+    assert len(configs) == 10
     assert configs <= {path.stem for path in (root / "training_config").glob("*.jsonnet")}
 
 
@@ -88,3 +124,14 @@ def test_a_chain_gives_each_archive_what_the_one_before_predicted(script, archiv
     assert result["command"].startswith("scripts/recipes/evaluate-chain x ")
     assert result[corpus]["targets_f1"] == 1
     assert result[corpus]["frame_accuracy"] > 0 and result[corpus]["arguments_recall"] > 0
+
+
+def test_a_report_has_frames_with_and_without_their_units(script, bundle, root, tmp_path):
+    script("recipes/report-model", "x", bundle, f"{root}/fixtures/framenet@dev")
+
+    given, alone = (
+        json.loads((tmp_path / f"results/{name}.json").read_text())["parser"]
+        for name in ("x", "x-from-spans")
+    )
+    assert given["targets"]["targets_f1"] == alone["targets_f1"] == 1
+    assert alone["frame_accuracy"] > 0
