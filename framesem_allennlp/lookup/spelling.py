@@ -1,7 +1,7 @@
 """From a written word to the lexical units that it may be a form of.
 
-The lemmatiser would import spaCy and torch. So forms come from a model's index of targets, and
-for units that are not in it, from taking off regular endings as WordNet's Morphy does.
+Forms come from a model's index of targets, and for units that are not in it,
+from taking off regular endings as WordNet's Morphy does.
 """
 
 import re

@@ -12,6 +12,7 @@ from framesem_allennlp.text.normalization import INVISIBLE
 VISIBLE = re.compile(rf"[^\s{INVISIBLE}]")
 _VISIBLE_PART = re.compile(rf"{VISIBLE.pattern}(?:.*{VISIBLE.pattern})?", re.DOTALL)
 BLANK_MARKUP_START = re.compile(r"[&\x1b]")
+_MAYBE_BLANK = re.compile(rf"[\s&{INVISIBLE}]")
 _QUOTED_LENGTH = 40
 
 
@@ -82,28 +83,34 @@ class Layout:
     def __init__(self, record: Record) -> None:
         if record.token_spans is None or record.sentences is None:
             raise ValueError("The record has no tokens or no sentences yet: call `segment` first.")
-        self.text = record.text
-        self.indices: list[int] = []
+        self.text = text = record.text
+        self.indices: Sequence[int] = range(len(record.token_spans))
         """For each token, its place in `record.tokens`."""
-        self._starts: list[int] = []
-        self._ends: list[int] = []
-        for index, span in enumerate(record.token_spans):
-            # Most tokens are words, which are quicker to tell than to trim.
-            is_word = self.text[span[0] : span[1]].isalnum()
-            if trimmed := span if is_word else trim(self.text, span):
-                self.indices.append(index)
-                self._starts.append(trimmed[0])
-                self._ends.append(trimmed[1])
+        spans: Sequence[Span] = record.token_spans
+        written = [text[start:end] for start, end in spans]
+        # Most records have nothing to trim, and that is quick to tell.
+        if not all(written) or _MAYBE_BLANK.search("".join(written)):
+            trimmed = [
+                span if token.isalnum() else trim(text, span)
+                for span, token in zip(spans, written, strict=True)
+            ]
+            self.indices = [index for index, span in enumerate(trimmed) if span]
+            spans = list(filter(None, trimmed))
+        self.starts = [start for start, _ in spans]
+        self.ends = [end for _, end in spans]
         self.sentences = self._group(record.sentences)
         """Each sentence as a span of tokens."""
         self._sentence_starts = [start for start, _ in self.sentences]
 
     def to_characters(self, span: Span) -> Span:
-        return self._starts[span[0]], self._ends[span[1] - 1]
+        return self.starts[span[0]], self.ends[span[1] - 1]
 
     def to_tokens(self, span: Span, what: str) -> Span:
+        first, last = bisect_left(self.starts, span[0]), bisect_left(self.ends, span[1])
+        if first <= last < len(self.ends) and (self.starts[first], self.ends[last]) == span:
+            return first, last + 1
         start, end = trim_annotation(self.text, span, what)
-        first, after = bisect_right(self._ends, start), bisect_left(self._starts, end)
+        first, after = bisect_right(self.ends, start), bisect_left(self.starts, end)
         if first >= after:
             raise RecordError(
                 f"The {what} {describe(self.text, span)} covers no token. Move it onto a token, "
@@ -139,7 +146,7 @@ class Layout:
         groups: list[Span] = []
         placed = 0
         for start, end in sentences:
-            first, after = bisect_right(self._ends, start), bisect_left(self._starts, end)
+            first, after = bisect_right(self.ends, start), bisect_left(self.starts, end)
             if first >= after:
                 continue
             if first > placed:
@@ -152,7 +159,7 @@ class Layout:
                 )
             groups.append((first, after))
             placed = after
-        if placed < len(self._starts):
+        if placed < len(self.starts):
             token = describe(self.text, self.to_characters((placed, placed + 1)))
             raise RecordError(
                 f"The token {token} is outside every sentence. Widen a sentence, add one, or "

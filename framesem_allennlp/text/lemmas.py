@@ -1,11 +1,12 @@
 """English inflections, spellings and lemmas.
 
-Words are in lower case, and parts of speech are those of unit names: v, n, a, adv. lemminflect
-imports spaCy, so it is imported only when a word needs it.
+Words are in lower case, and parts of speech are those of unit names: v, n, a, adv.
 """
 
 import re
 from functools import lru_cache
+
+from framesem_allennlp.text.dictionary import inflector, lemmatizer
 
 _UNIVERSAL_TAGS = {"v": "VERB", "n": "NOUN", "a": "ADJ", "adv": "ADV"}
 # Its rules are for words. They would make "mrs" of "mr", and cannot read other alphabets.
@@ -85,12 +86,10 @@ def is_verb(lemma: str) -> bool:
 
 def is_word(word: str) -> bool:
     """Whether the dictionary has it as a form of a noun, verb, adjective or adverb."""
-    import lemminflect
-
-    return bool(lemminflect.getAllLemmas(word))
+    return bool(lemmatizer().getAllLemmas(word))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**15)
 def lemmatize(word: str, part_of_speech: str) -> str:
     """The likeliest lemma of a word that may be inflected. Anything else comes back unchanged."""
     if part_of_speech == "v" and word in _CONTRACTIONS:
@@ -102,9 +101,7 @@ def lemmatize(word: str, part_of_speech: str) -> str:
         return word
     before, head, after = _around_head(word, part_of_speech)
 
-    import lemminflect
-
-    lemmas = lemminflect.getLemma(
+    lemmas = lemmatizer().getLemma(
         head, _UNIVERSAL_TAGS[part_of_speech], lemmatize_oov=bool(_WORD.fullmatch(head))
     )
     return before + lemmas[0] + after if lemmas and lemmas[0] else word
@@ -162,18 +159,14 @@ def _degrees(lemma: str, part_of_speech: str) -> set[str]:
 
 
 def _listed_forms(lemma: str, part_of_speech: str) -> set[str]:
-    import lemminflect
-
-    by_tag = lemminflect.getAllInflections(lemma, _UNIVERSAL_TAGS[part_of_speech])
+    by_tag = inflector().getAllInflections(lemma, _UNIVERSAL_TAGS[part_of_speech])
     return {form for forms in by_tag.values() for form in forms}
 
 
 def _regular_forms(lemma: str, part_of_speech: str) -> set[str]:
-    import lemminflect
-
     if not _WORD.fullmatch(lemma):
         return set()
-    by_tag = lemminflect.getAllInflectionsOOV(lemma, _UNIVERSAL_TAGS[part_of_speech])
+    by_tag = inflector().getAllInflectionsOOV(lemma, _UNIVERSAL_TAGS[part_of_speech])
     return {form for forms in by_tag.values() for form in forms}
 
 

@@ -20,6 +20,7 @@ _WORD_BREAK = (
     r"(?P<hyphen>[-‐\xad])(?<=[^\W\d_].)[ \t]*(?:\r\n|[\n\r])[ \t]*(?=[a-zß-öø-ÿ])(?!(?:and|or)\s)"
 )
 _MARKUP = re.compile(f"{_TERMINAL_CODE}|{_ENTITY}|{_WORD_BREAK}")
+_SIGN_OF_MARKUP = re.compile(r"[\x1b&\r\n]")  # Far quicker to search for
 _BROKEN_WORD = re.compile(_WORD_BREAK)
 
 
@@ -32,7 +33,7 @@ class Reading:
         # Where each stretch of markup lies, in either text.
         self._written: list[Span] = [(0, 0)]
         self._read: list[Span] = [(0, 0)]
-        for match in _MARKUP.finditer(written):
+        for match in _MARKUP.finditer(written) if _SIGN_OF_MARKUP.search(written) else ():
             start, end = match.span()
             # A boundary on either side of a word's break parts its halves too.
             margin = 1 if match["hyphen"] else 0

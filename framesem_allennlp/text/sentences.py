@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from framesem_allennlp.annotations import Span
 from framesem_allennlp.text.english import (
@@ -65,13 +65,13 @@ def split_sentences(
 class _Splitter:
     def __init__(self, text: str, spans: Sequence[Span]) -> None:
         self._words = [normalize_token(text[start:end]) for start, end in spans]
-        reading = Reading(text, [edge for span in spans for edge in span])
+        reading = Reading(text, list(chain.from_iterable(spans)))
         if not reading.is_plain:
             text = reading.text
             spans = [(reading.to_read(start), reading.to_read(end)) for start, end in spans]
         self._text = text
         self._spans = spans
-        self._gaps = [" ", *(text[left[1] : right[0]] for left, right in pairwise(spans)), " "]
+        self._gaps = [" ", *[text[left[1] : right[0]] for left, right in pairwise(spans)], " "]
         """What stands before each token, and after the last."""
 
     def breaks(self) -> Iterator[int]:
@@ -81,6 +81,8 @@ class _Splitter:
         aside_end = 0
         in_quotation = False
         for index, word in enumerate(self._words):
+            if stop is None and self._gaps[index] == " " and word.isalnum():
+                continue
             if index and self._starts_block(index, first):
                 yield index
                 first, stop, aside_end, in_quotation = index, None, 0, False

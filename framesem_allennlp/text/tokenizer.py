@@ -1,13 +1,15 @@
-"""spaCy's rule-based English tokenizer, adjusted to the conventions of FrameNet's full text."""
+"""spaCy's rules for English tokens, adjusted to the conventions of FrameNet's full text."""
 
+import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from itertools import accumulate, pairwise
+from pathlib import Path
 
 from framesem_allennlp.annotations import Span
+from framesem_allennlp.text.affix_rules import AffixRules
 from framesem_allennlp.text.english import (
     BEFORE_NUMBER,
     LEADING_ABBREVIATIONS,
@@ -17,19 +19,17 @@ from framesem_allennlp.text.english import (
 from framesem_allennlp.text.markup import Reading
 from framesem_allennlp.text.normalization import APOSTROPHES, DOUBLE_QUOTES, HYPHENS, INVISIBLE
 
-if TYPE_CHECKING:
-    from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
+TABLES = Path(__file__).with_name("tokenizer_tables.json")
+"""scripts/recipes/write-tokenizer-tables writes it."""
 
 _CLITICS = ["'s", "n't", "'re", "'ve", "'ll", "'m", "'d", "'t", "'em"]
-# spaCy reads these as contractions that lack their apostrophe, or as abbreviations.
-_ORDINARY_WORDS = {"id", "wed", "ima", "cant", "wont", "whys", "hows", "ok.", "miss.", "mass."}
 
 # One character for one, so that offsets hold. Backquotes keep their form: they can only open.
-_PLAIN_MARKS = str.maketrans(
+PLAIN_MARKS = str.maketrans(
     dict.fromkeys(APOSTROPHES.replace("`", ""), "'")
     | dict.fromkeys(DOUBLE_QUOTES, '"')
     | dict.fromkeys(HYPHENS, "-")
-    | dict.fromkeys(map(chr, range(0xD800, 0xE000)), "?")  # spaCy cannot store a surrogate.
+    | dict.fromkeys(map(chr, range(0xD800, 0xE000)), "?")  # Half of a surrogate pair is a mark.
 )
 _CHUNK = re.compile(r"\S+")
 _INVISIBLE = re.compile(rf"[{INVISIBLE}]")
@@ -42,7 +42,6 @@ _STOP_BEFORE_NOTE = re.compile(
 )
 _WORD_BEFORE_NOTE = re.compile(r"(?<![^\s(\"“-])([a-z]{2,}|[A-Za-z]{3,})[)\"”]?\Z")
 _LONGEST_CHUNK = 80
-_MOST_STRINGS = 50_000
 
 
 def tokenize(text: str, *, boundaries: Iterable[int] = ()) -> tuple[Span, ...]:
@@ -61,7 +60,12 @@ def tokenize(text: str, *, boundaries: Iterable[int] = ()) -> tuple[Span, ...]:
 def _tokenize_plain(text: str, boundaries: Iterable[int]) -> tuple[Span, ...]:
     cuts = sorted({*boundaries, *_note_starts(text)})
     spans: list[Span] = []
+    special_cases = _rules().special_cases
     for chunk in _CHUNK.finditer(text):
+        word = chunk[0]
+        if not cuts and word.isalnum() and word.isascii() and word not in special_cases:
+            spans.append(chunk.span())
+            continue
         for start, end in _split(text, *chunk.span()):
             inside = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)] if cuts else ()
             if inside:
@@ -94,7 +98,7 @@ def _split_visible(chunk: str) -> Iterable[Span]:
 
 
 def _split_long(chunk: str) -> Iterator[Span]:
-    """spaCy's rules take quadratic time, so they only get a long chunk in slices."""
+    """The rules take quadratic time, so they only get a long chunk in slices."""
     if address := _ADDRESS.fullmatch(chunk):
         yield from (address.span(group) for group in (1, 2) if address[group])
     start = end = address.end(2) if address else 0
@@ -116,44 +120,30 @@ def _split_long(chunk: str) -> Iterator[Span]:
 
 @lru_cache(maxsize=2**16)
 def _split_by_rules(chunk: str) -> tuple[Span, ...]:
-    # spaCy keeps every string that it has seen. Starting afresh keeps memory flat, and unlike a
-    # memory zone it cannot free a string that another thread is reading.
-    if len(_spacy_tokenizer().vocab.strings) > _MOST_STRINGS:
-        _spacy_tokenizer.cache_clear()
     chunk = _BACKQUOTE_AS_APOSTROPHE.sub("'", chunk)
-    tokens = _spacy_tokenizer()(chunk.translate(_PLAIN_MARKS))
+    tokens = _rules().split(chunk.translate(PLAIN_MARKS))
     spans: list[Span] = []
-    for token in tokens:
-        start, end = token.idx, token.idx + len(token)
-        if len(tokens) == 1 or token.text.isalnum():
+    for token, end in zip(tokens, accumulate(map(len, tokens)), strict=True):
+        start = end - len(token)
+        if len(tokens) == 1 or token.isalnum():
             spans.append((start, end))
         else:
-            # spaCy strips no affixes from the parts around an infix, as in "Bob's--" or "won.[1]".
+            # The rules strip no affixes from the parts around an infix: "Bob's--", "won.[1]".
             spans += [(start + a, start + b) for a, b in _split_by_rules(chunk[start:end])]
     return tuple(spans)
 
 
 @cache
-def _spacy_tokenizer() -> "Tokenizer":
-    from spacy.lang.char_classes import CONCAT_ICONS
-    from spacy.lang.en import English
-    from spacy.symbols import ORTH  # type: ignore[import-not-found]
-    from spacy.tokenizer import Tokenizer
-    from spacy.vocab import Vocab
-
-    rules = {
-        text: [{ORTH: token[ORTH]} for token in tokens]
-        for text, tokens in English.Defaults.tokenizer_exceptions.items()
-        if _is_wanted(text)
-    }
-    for text in [*LEADING_ABBREVIATIONS, *OTHER_ABBREVIATIONS, *_CLITICS]:
-        rules[text] = [{ORTH: text}]
-    for text, tokens in list(rules.items()):
+def _rules() -> AffixRules:
+    tables = json.loads(TABLES.read_bytes())
+    listed = [*tables["special_cases"], *LEADING_ABBREVIATIONS, *OTHER_ABBREVIATIONS, *_CLITICS]
+    special_cases = {case.replace(" ", ""): case.split(" ") for case in listed}
+    for text, tokens in list(special_cases.items()):
         if "'" in text or text.lower() in ("mr.", "mrs.", "dr.", "inc.", "corp.", "cannot"):
-            rules[text.upper()] = [{ORTH: token[ORTH].upper()} for token in tokens]
+            special_cases[text.upper()] = [token.upper() for token in tokens]
 
     letter = r"[^\W\d_]"
-    icon = rf"[{CONCAT_ICONS}][\ufe0f\U0001f3fb-\U0001f3ff]?"  # With its style or skin tone.
+    icon = rf"[{tables['icons']}][\ufe0f\U0001f3fb-\U0001f3ff]?"  # With its style or skin tone.
     run = r"\.\.+|--+|''|``|[!?]+|\*+|_+|=+|[–—―]+"
     mark = rf"""["'`,:;()\[\]{{}}<>…¿¡§•|。，、；：！？（）]|{icon}"""
     prefixes = [r"(?!'\d\d(?:s|\b))" + f"(?:{run}|{mark})", rf"[-/](?={letter})"]
@@ -177,20 +167,10 @@ def _spacy_tokenizer() -> "Tokenizer":
         r"(?:(?<=[a-z]{3}|\d\d\d)|(?<=^[a-z]{2}))(?<!^vol)\.(?=I(?![\w.-]))",
         r"(?<=[a-z]{4})\.(?=A$)",
     ]
-    return Tokenizer(
-        Vocab(),
-        rules=rules,
-        prefix_search=re.compile(f"^(?:{'|'.join(prefixes)})").search,
-        suffix_search=re.compile(f"(?:{'|'.join(suffixes)})$").search,
-        infix_finditer=re.compile("|".join(infixes)).finditer,
-        url_match=re.compile(r"https?://|www\.|[\w.+-]+@[\w.-]+$").match,
+    return AffixRules(
+        special_cases,
+        prefix=re.compile(f"^(?:{'|'.join(prefixes)})"),
+        suffix=re.compile(f"(?:{'|'.join(suffixes)})$"),
+        infix=re.compile("|".join(infixes)),
+        address=re.compile(r"https?://|www\.|[\w.+-]+@[\w.-]+$"),
     )
-
-
-def _is_wanted(text: str) -> bool:
-    """Whether one of spaCy's special cases suits FrameNet, and can match text with plain marks."""
-    if text.lower() in _ORDINARY_WORDS or text != text.translate(_PLAIN_MARKS) or text.isspace():
-        return False
-    # "5pm" stays whole, and "8)" and "):" are more often punctuation than faces.
-    is_face = not any(map(str.isalpha, text)) and text not in (":)", ":(", ";)", ":-)", ":-(", "<3")
-    return not text[0].isdigit() and not is_face

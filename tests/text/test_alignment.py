@@ -132,10 +132,10 @@ def test_given_frames_keep_their_order_targets_and_unknown_keys():
     )
 
 
-def test_given_tokens_do_not_import_spacy():
+def test_tokens_sentences_and_lemmas_do_not_import_spacy():
     program = (
         "import sys; from framesem_allennlp.text.alignment import Record, segment, to_sentences;"
-        "to_sentences(segment(Record('We ate', tokens=('We', 'ate'))));"
+        "to_sentences(segment(Record('We ate lunch. it was cold')));"
         "print('spacy' in sys.modules)"
     )
     root = Path(__file__).parents[2]

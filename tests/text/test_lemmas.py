@@ -1,5 +1,6 @@
 import pytest
 
+from framesem_allennlp.text.dictionary import lemmatizer
 from framesem_allennlp.text.lemmas import inflections, lemmatize, spellings
 
 
@@ -65,3 +66,12 @@ def test_spelling_rules_leave_other_words_alone(word):
 )
 def test_lemmatize(word, part_of_speech, lemma):
     assert lemmatize(word, part_of_speech) == lemma
+
+
+def test_the_dictionary_has_what_lemminflect_itself_reads():
+    from lemminflect import Lemmatizer
+
+    whole, ours = Lemmatizer()._getLemmaDict(), lemmatizer().lemma_dict
+
+    assert {word: ours.get(word, None) for word in whole} == whole
+    assert [ours.get(word, None) for word in ("", "zzzz", "walk,verb", "walke")] == [None] * 4

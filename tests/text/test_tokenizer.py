@@ -105,8 +105,8 @@ def test_a_long_address_is_one_token():
 
 
 @pytest.mark.parametrize("unit", ["a", ".", "(", "([\"'", "a,", "a.b'"])
-def test_spacy_never_gets_a_long_chunk(unit, monkeypatch):
-    """Its affix loop is quadratic in the length of a chunk."""
+def test_the_rules_never_get_a_long_chunk(unit, monkeypatch):
+    """Their affix loop is quadratic in the length of a chunk."""
     lengths = []
     split = tokenizer._split_by_rules
     monkeypatch.setattr(
@@ -114,14 +114,32 @@ def test_spacy_never_gets_a_long_chunk(unit, monkeypatch):
     )
     text = unit * 5000
     assert "".join(words(text)) == text
-    assert max(lengths) <= 80
+    assert max(lengths, default=0) <= 80
 
 
-def test_spacy_does_not_keep_every_word(monkeypatch):
-    most = len(tokenizer._spacy_tokenizer().vocab.strings) + 1000
-    monkeypatch.setattr(tokenizer, "_MOST_STRINGS", most)
-    assert len(tokenize(" ".join(f"word{number}" for number in range(3000)))) == 3000
-    assert len(tokenizer._spacy_tokenizer().vocab.strings) <= most + 1
+@pytest.fixture(scope="module")
+def spacy_tokenizer():
+    from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
+
+    rules = tokenizer._rules()
+    return Tokenizer(
+        Vocab(),
+        {text: [{"ORTH": x} for x in tokens] for text, tokens in rules.special_cases.items()},
+        rules.prefix.search,
+        rules.suffix.search,
+        rules.infix.finditer,
+        url_match=rules.address.match,
+    )
+
+
+PIECES = "a I s ' ` . , - ( ) / : ; \" ! n't 's Mr. U.S. e.g. can not ca 3 The <3 :) _ 😀 www. o.O"
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=500)
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=7).map("".join))
+def test_the_rules_split_as_spacy_does(spacy_tokenizer, chunk):
+    assert tokenizer._rules().split(chunk) == [token.text for token in spacy_tokenizer(chunk)]
 
 
 @settings(derandomize=True, deadline=None, database=None)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from framesem_allennlp.text.lemmas import is_word
+
 _SENTENCE_END = re.compile(r"(?:[.!?:]|(?<=[^\W\d])[.!?]\d{1,2})[\"'”’)\]]*$")
 _BULLET = re.compile(r"^[•◦▪‣●■\uf0b7]\s*")
 _PAGE_NUMBER = re.compile(r"(?i)\W*(?:page )?(?:\d{1,4}|[ivx]{1,6})(?:(?: of | ?/ ?)\d+)?[ –\-\]]*")
@@ -145,6 +147,4 @@ def _joined(block: Sequence[Line], words: set[str]) -> str:
 
 
 def _in_dictionary(word: str) -> bool:
-    from lemminflect import getAllLemmas
-
-    return bool(getAllLemmas(word.lower()))
+    return is_word(word.lower())
