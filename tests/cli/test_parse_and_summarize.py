@@ -25,14 +25,14 @@ class FakeParser:
 
     def __init__(self):
         self.loaded = []
-        self.keep = None
+        self.keep = self.listed_only = None
 
     def load(self, model, **_):
         self.loaded.append(model)
         return self
 
-    def annotate(self, items, *, keep, wanted):
-        self.keep = keep
+    def annotate(self, items, *, keep, wanted, listed_only):
+        self.keep, self.listed_only = keep, listed_only
         for item in items:
             if isinstance(item, Failure) or item.frames is not None:
                 yield item
@@ -83,6 +83,13 @@ def test_text_is_parsed_with_the_default_model(framesem, parser):
 def test_the_model_and_keep_reach_the_parser(framesem, parser):
     framesem("parse", "--text", NORA, "--model", "mine.tar.gz", "--keep", "targets")
     assert (parser.loaded, parser.keep) == (["mine.tar.gz"], "targets")
+
+
+def test_listed_only_reaches_the_parser(framesem, parser):
+    framesem("parse", "--text", NORA)
+    assert not parser.listed_only
+    framesem("parse", "--text", NORA, "--listed-only")
+    assert parser.listed_only
 
 
 def test_a_terminal_gets_the_text_view(framesem, monkeypatch):

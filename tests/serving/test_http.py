@@ -162,7 +162,7 @@ def test_health_answers_while_the_worker_is_stuck_and_a_dead_one_is_replaced(ser
 def test_waiting_requests_are_parsed_as_one_batch_and_fail_together():
     batches = []
 
-    def annotate(items, keep, wanted):
+    def annotate(items, **options):
         batches.append([item.text for item in items])
         if len(batches) == 2:
             raise WorkerError("It died.")
