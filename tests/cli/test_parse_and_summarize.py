@@ -27,12 +27,13 @@ class FakeParser:
         self.loaded = []
         self.keep = self.listed_only = None
 
-    def load(self, model, **_):
+    def load(self, model, *, listed_only, **_):
+        self.listed_only = listed_only
         self.loaded.append(model)
         return self
 
-    def annotate(self, items, *, keep, wanted, listed_only):
-        self.keep, self.listed_only = keep, listed_only
+    def annotate(self, items, *, keep, wanted, **_):
+        self.keep = keep
         for item in items:
             if isinstance(item, Failure) or item.frames is not None:
                 yield item
