@@ -10,6 +10,7 @@ from allennlp.common import FromParams
 from framesem_allennlp.encoders.definitions import Definitions
 from framesem_allennlp.encoders.label_embedder import LabelEmbedder, LabelVectors
 from framesem_allennlp.encoders.label_knowledge import Label, frame_labels, lineages, role_labels
+from framesem_allennlp.encoders.role_lessons import RoleLessons
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.resources import Resources
 
@@ -48,6 +49,8 @@ class LexiconEmbedder(torch.nn.Module, FromParams):
         self.frame_size = frame_size + self.known.size
         self.role_size = role_size + self.known.size
 
+        self.lessons = RoleLessons(resources, self.frame_size, self.role_size)
+
         self._frame_numbers = {name: number for number, name in enumerate(lexicon.frames)}
         counts = [len(frame.roles) for frame in lexicon.frames.values()]
         self._first_roles = len(frames) + np.cumsum([0, *counts])
@@ -66,11 +69,12 @@ class LexiconEmbedder(torch.nn.Module, FromParams):
         known = self.known(
             np.where(is_role, self._first_roles[numbers, None] + labels - 1, numbers[:, None])
         )
-        return LabelVectors(
+        vectors = LabelVectors(
             torch.cat([frame_vectors, known[:, 0]], dim=-1),
             torch.cat([role_vectors, known], dim=-1),
             counts,
         )
+        return self.lessons(frames, vectors)
 
 
 class _Knowledge(torch.nn.Module):

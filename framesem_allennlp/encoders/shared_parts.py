@@ -7,6 +7,7 @@ from allennlp.data import Vocabulary
 
 from framesem_allennlp.encoders.lexicon_embedder import LexiconEmbedder
 from framesem_allennlp.encoders.shared_pass import SharedPass
+from framesem_allennlp.encoders.word_lessons import WordLessons
 from framesem_allennlp.stages.resources import Resources
 
 
@@ -18,3 +19,4 @@ class Shared(NamedTuple):
     resources: Lazy[Resources]
     encoder: SharedPass
     labels: LexiconEmbedder
+    lessons: WordLessons

@@ -1,13 +1,15 @@
 """The joint model's frame stage, which adds a few small layers to the shared encoder."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from overrides import overrides
 
-from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.annotations import Labelling, Sentence
 from framesem_allennlp.encoders.shared_parts import Shared
-from framesem_allennlp.frames.frame_stage import FrameStage
+from framesem_allennlp.frames.frame_stage import FrameScores, FrameStage
+from framesem_allennlp.kernels.backend import masked
 from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.stages.embeddings import small_embedding
 from framesem_allennlp.stages.stage import FRAMES, Stage
@@ -20,6 +22,13 @@ class FrameHead(Stage):
     default_implementation = "listed_frames"
     stage = FRAMES
     metric_names = FrameStage.metric_names
+
+    def odds(self, scores: Any, labelling: Labelling) -> torch.Tensor:
+        """The log odds by which `decode` chooses, for `framesem adapt` to correct.
+
+        Shape: (targets, frames), with one more column if the head can say "none".
+        """
+        raise NotImplementedError
 
 
 @FrameHead.register("listed_frames")
@@ -47,6 +56,16 @@ class ListedFrameHead(FrameStage, FrameHead):
         self.from_unit = CompiledLinear(unit_size, hidden_size, bias=False)
         self.dropout = torch.nn.Dropout(dropout)
         self.output = CompiledLinear(hidden_size, shared.labels.frame_size)
+
+    @overrides(check_signature=False)
+    def score(self, sentences: Sequence[Sentence]) -> FrameScores:
+        scores = super().score(sentences)
+        taught = self._shared.lessons.on_frames(scores.frames, sentences, scores.rows)
+        return scores._replace(frames=taught)
+
+    @overrides(check_signature=False)
+    def odds(self, scores: FrameScores, labelling: Labelling) -> torch.Tensor:
+        return masked(scores.frames, ~self._columns.listed(scores.rows.frames, self.lexicon))
 
     @overrides
     def _encode_targets(self, sentences: Sequence[Sentence], rows: TargetRows) -> torch.Tensor:

@@ -10,7 +10,7 @@ from allennlp.common.checks import ConfigurationError
 from overrides import overrides
 from torch.nn.functional import cross_entropy
 
-from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.annotations import Frame, Labelling, Sentence
 from framesem_allennlp.encoders.dropout import ByteDropout
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.encoders.standardizer import Standardizer
@@ -129,7 +129,10 @@ class OpenFrameHead(FrameHead):
         clues = self._find_clues(rows)
         if self.training:
             clues = as_if_unseen(clues, self._gold(rows), self._hiding)
-        scores = convention @ vectors, in_context, self.evidence(clues, in_context)
+        taught = self._shared.lessons.on_frames
+        by_convention = taught(convention @ vectors, sentences, rows)
+        frames = taught(self.evidence(clues, in_context), sentences, rows, self._temperature)
+        scores = by_convention, in_context, frames
         return OpenScores(rows, *map(full_precision, scores))
 
     @overrides(check_signature=False)
@@ -170,6 +173,14 @@ class OpenFrameHead(FrameHead):
                 rows.sentences, rows.frames, by_lexicon, choices, strict=True
             )
         )
+
+    @overrides(check_signature=False)
+    def odds(self, scores: OpenScores, labelling: Labelling) -> torch.Tensor:
+        rows, by_convention, _, frames = scores
+        if labelling == "listed":
+            return masked(by_convention, ~self._columns.listed(rows.frames, self.lexicon))
+        lists = torch.from_numpy(self._lists_lemma(rows.frames)).to(frames)
+        return frames / self._temperature + self._listed_bonus * lists
 
     def _open_choice(self, target: Frame, id_: int, chance: float, listed_chance: float) -> Frame:
         """A target that the user gave has no score, and always gets a frame."""

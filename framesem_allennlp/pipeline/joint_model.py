@@ -18,6 +18,7 @@ from framesem_allennlp.encoders.lexicon_embedder import LexiconEmbedder
 from framesem_allennlp.encoders.pretrained_encoder import PretrainedEncoder
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.encoders.shared_pass import SharedPass
+from framesem_allennlp.encoders.word_lessons import WordLessons
 from framesem_allennlp.frames.joint_head import FrameHead
 from framesem_allennlp.pipeline.earlier_run import EarlierRun
 from framesem_allennlp.pipeline.staged_model import StagedModel
@@ -70,7 +71,8 @@ class JointModel(StagedModel):
         self._pass = SharedPass(encoder)
         stored = resources.construct(serialization_dir=serialization_dir)
         self.labels = labels.construct(resources=stored)
-        shared = Shared(vocab, serialization_dir, resources, self._pass, self.labels)
+        self.lessons = WordLessons(stored, self._pass)
+        shared = Shared(vocab, serialization_dir, resources, self._pass, self.labels, self.lessons)
         heads: dict[str, Stage] = {
             TARGETS: targets.construct(shared=shared),
             FRAMES: frames.construct(shared=shared),

@@ -17,6 +17,7 @@ from allennlp.common.checks import ConfigurationError
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.files.report import Report
 from framesem_allennlp.framenet.lexicon_files import read_lexicon, write_lexicon
+from framesem_allennlp.lexical.lesson_names import LessonNames
 from framesem_allennlp.lexical.sense_evidence import SenseEvidence
 from framesem_allennlp.lexical.target_index import TargetIndex
 from framesem_allennlp.lexical.vectors import WordVectors
@@ -29,6 +30,7 @@ from framesem_allennlp.text.tagger import Tagger
 Stored = TypeVar("Stored")
 
 _LEXICON = "lexicon.json"
+LESSONS = "lessons.json"
 _loaded: WeakValueDictionary[bytes, Any] = WeakValueDictionary()
 
 
@@ -43,6 +45,7 @@ class Resources(FromParams):
     held_out : Corpora whose sentences the tagger must not learn from.
     english : Whether lexical units are inflected by the rules of English.
     sense_evidence : A file of what else is known of words' frames, for the open heads.
+    adapted : Whether the archive has the lessons of `framesem adapt`, which sets this itself.
     """
 
     def __init__(
@@ -55,6 +58,7 @@ class Resources(FromParams):
         held_out: Optional[list[str]] = None,
         english: bool = True,
         sense_evidence: Optional[str] = None,
+        adapted: bool = False,
     ) -> None:
         self._folder = Path(serialization_dir)
         self._untrusted = untrusted_folder()
@@ -82,6 +86,9 @@ class Resources(FromParams):
                 lambda path: SenseEvidence.load(sense_evidence).save(path),
                 SenseEvidence.load,
             )
+        self.lessons = LessonNames()
+        if adapted:
+            self.lessons = self.stored(LESSONS, LessonNames().save, LessonNames.load)
         if not (self._untrusted or (self._folder / MANIFEST).exists()):
             write_manifest(self._folder)
 

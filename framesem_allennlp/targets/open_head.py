@@ -29,6 +29,7 @@ from framesem_allennlp.targets.word_classes import (
 )
 
 _SUFFIX_OF_CLASS = {tag: suffix for suffix, tag in TAG_OF_SUFFIX.items()}
+CLASS_OF_SUFFIX = {suffix: CLASSES.index(tag) for suffix, tag in TAG_OF_SUFFIX.items()}
 _CONTENT = [CLASSES.index(name) for name in _SUFFIX_OF_CLASS]
 _WORD = re.compile(r"[^\W\d_]{2,}(?:-[^\W\d_]+)*|[^\W\d_]-[^\W\d_]{2,}")
 _WIDEST_GAP = 6
@@ -68,7 +69,6 @@ class OpenTargetHead(TargetHead):
         super().__init__(shared, scorer, threshold, overlooked_limit)
         if not self.resources.english:
             raise ConfigurationError("`open_targets` names units by the rules of English.")
-        self._shared = shared
         self.classifier = WordClassifier(shared.encoder.full_size, dropout)
 
     @overrides
@@ -137,7 +137,8 @@ class OpenTargetHead(TargetHead):
     def _classes(self, sentences: Sequence[Sentence]) -> torch.Tensor:
         lengths = np.array([len(sentence.tokens) for sentence in sentences])
         numbers, places = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
-        return self.classifier(self._shared.encoder.at(sentences, numbers, places))
+        scores = self.classifier(self._shared.encoder.at(sentences, numbers, places))
+        return self._shared.lessons.on_word_classes(scores, sentences, CLASS_OF_SUFFIX)
 
     def _open_targets(
         self, sentence: Sentence, chances: np.ndarray, ranked: dict[int, list[str]]

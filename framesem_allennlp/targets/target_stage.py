@@ -12,6 +12,7 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Frame, Sentence, Span, positions
 from framesem_allennlp.kernels.backend import MASKED, full_precision, masked
+from framesem_allennlp.lexical.target_index import Candidate
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.stage import TARGETS, Stage, mean_scores
@@ -79,7 +80,7 @@ class TargetStage(Stage[TargetScores]):
                 units.append(candidate.lexical_unit)
                 rows.append(row)
                 columns.append(len(units))
-        scores = full_precision(self.scorer(self.encoder(sentences), candidates))
+        scores = full_precision(self._score_candidates(sentences, candidates))
         options = scores.new_full((len(choices), 1 + max(columns, default=1)), MASKED)
         options[:, _NO_TARGET] = 0
         options[rows, columns] = scores
@@ -134,6 +135,11 @@ class TargetStage(Stage[TargetScores]):
             replace(sentence, frames=tuple(sorted(frames, key=lambda frame: frame.target)))
             for sentence, frames in zip(sentences, found, strict=True)
         ]
+
+    def _score_candidates(
+        self, sentences: Sequence[Sentence], candidates: Sequence[Sequence[Candidate]]
+    ) -> torch.Tensor:
+        return self.scorer(self.encoder(sentences), candidates)
 
     def _find_overlooked(
         self, choices: Sequence[Choice], sentences: Sequence[Sentence]
