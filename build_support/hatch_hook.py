@@ -6,6 +6,7 @@ ordinary dependency. See docs/allennlp.md.
 
 import hashlib
 import logging
+import re
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 ALLENNLP_VERSION = "2.10.1"
 ALLENNLP_SHA256 = "d840f2cb285ded77f48fbe5c8f52fe955dc48d4462cae2baf4668eca10dd42fb"
 PATCH_FOLDER = Path(__file__).parent / "patches"
+# Section 4(b) of the Apache License asks for this in every changed file.
+CHANGED_MARK = b"# Changed from AllenNLP's release by framesem-allennlp. See allennlp/PATCHES.\n"
 
 
 class BuildError(Exception):
@@ -48,12 +51,13 @@ def unpack_wheel(wheel: Path, folder: Path) -> None:
 
 
 def apply_patches(patches: list[Path], folder: Path) -> None:
-    """Apply the patches in order, with no fuzz, and list them in the package."""
+    """Apply the patches in order, with no fuzz, list them in the package, and mark their files."""
     if not patches:
         raise BuildError("No patches for AllenNLP were found, and it does not run without them.")
     # patch-ng reports the file and hunk that failed only through its logger.
     logging.getLogger("patch_ng").addHandler(logging.StreamHandler())
     notice = "framesem-allennlp changed this copy of AllenNLP with these patches.\n"
+    changed: set[str] = set()
     for patch in patches:
         # A checkout on Windows may have changed the line endings.
         text = patch.read_text(encoding="utf-8")
@@ -61,7 +65,11 @@ def apply_patches(patches: list[Path], folder: Path) -> None:
         if not changes or not changes.apply(root=str(folder)):
             raise BuildError(f"{patch.name} does not apply to AllenNLP {ALLENNLP_VERSION}.")
         notice += f"\n# {patch.name}\n{text}"
+        changed.update(re.findall(r"^\+\+\+ b/(\S+)", text, re.MULTILINE))
     (folder / "allennlp" / "PATCHES").write_text(notice, encoding="utf-8")
+    # Last, because the mark moves every line that a patch counts.
+    for name in changed:
+        (folder / name).write_bytes(CHANGED_MARK + (folder / name).read_bytes())
 
 
 class AllenNlpBuildHook(BuildHookInterface[Any]):

@@ -8,26 +8,42 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from framesem_allennlp.annotations import Argument, Frame
+from framesem_allennlp.annotations import Argument, Dependencies, Frame, Phrase
 from framesem_allennlp.errors import ArchiveError, FramesemError, RecordError
 
 if TYPE_CHECKING:
+    from framesem_allennlp.encoders.token_features import TokenFeature
     from framesem_allennlp.lexicon import Lexicon
     from framesem_allennlp.pipeline.parse import Parse
     from framesem_allennlp.pipeline.parser import Parser
+    from framesem_allennlp.syntax.interface import DependencyParser, PhraseParser
 
 __version__ = "0.1.0"
 __all__ = [
     "ArchiveError",
     "Argument",
+    "Dependencies",
+    "DependencyParser",
     "Frame",
     "FramesemError",
     "Parse",
     "Parser",
+    "Phrase",
+    "PhraseParser",
     "RecordError",
+    "TokenFeature",
     "events",
     "load",
+    "score",
 ]
+# These need torch or AllenNLP, which importing the package must not load.
+_LAZY = {
+    "DependencyParser": "syntax.interface",
+    "Parse": "pipeline.parse",
+    "Parser": "pipeline.parser",
+    "PhraseParser": "syntax.interface",
+    "TokenFeature": "encoders.token_features",
+}
 
 
 def load(
@@ -75,15 +91,36 @@ def events(
     """
     from framesem_allennlp.analysis.filters import FrameFilter
     from framesem_allennlp.analysis.search import given_parses, rows_of
-    from framesem_allennlp.pipeline.lexicons import open_lexicon
 
     wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
-    known = open_lexicon(os.fspath(lexicon)) if isinstance(lexicon, str | os.PathLike) else lexicon
-    return rows_of(given_parses(parses), wanted, known)
+    return rows_of(given_parses(parses), wanted, _opened(lexicon))
+
+
+def score(
+    gold: "str | os.PathLike[str] | Parse | Iterable[Parse | Mapping[str, Any]]",
+    predictions: "str | os.PathLike[str] | Parse | Iterable[Parse | Mapping[str, Any]]",
+    *,
+    lexicon: "str | os.PathLike[str] | Lexicon | None" = None,
+    allow_unknown_frames: bool = False,
+) -> dict[str, float]:
+    """Every metric of `framesem score --json`, as a fraction.
+
+    `gold` and `predictions` have the same texts in the same order. Each is a corpus such as
+    "data/fndata-1.7@dev", the path of a file of records, or parses or records as dicts. `lexicon`
+    is a parser's, a model's name or a path. By default it is the release that `gold` names.
+    """
+    from framesem_allennlp.scoring.inputs import score_given
+
+    return score_given(gold, predictions, _opened(lexicon), allow_unknown_frames)
+
+
+def _opened(lexicon: "str | os.PathLike[str] | Lexicon | None") -> "Lexicon | None":
+    from framesem_allennlp.pipeline.lexicons import open_lexicon
+
+    return open_lexicon(os.fspath(lexicon)) if isinstance(lexicon, str | os.PathLike) else lexicon
 
 
 def __getattr__(name: str) -> Any:
-    # `Parser` needs torch and AllenNLP, which importing the package must not load.
-    if name in ("Parse", "Parser"):
-        return getattr(import_module(f"{__name__}.pipeline.{name.lower()}"), name)
+    if name in _LAZY:
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

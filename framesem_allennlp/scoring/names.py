@@ -64,7 +64,8 @@ class NameCheck:
         if not self._allow_unknown_frames:
             raise CorpusError(
                 f"{self._first} Check that --framenet names the right release, or pass "
-                "--allow-unknown-frames to score it as it is."
+                "--allow-unknown-frames to score it as it is. In Python, those are `lexicon` and "
+                "`allow_unknown_frames`."
             )
 
     def _unknown_role(self, frame: str, role: str, place: str) -> None:

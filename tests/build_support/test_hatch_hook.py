@@ -2,7 +2,7 @@ import zipfile
 
 import pytest
 
-from build_support.hatch_hook import BuildError, apply_patches, unpack_wheel
+from build_support.hatch_hook import CHANGED_MARK, BuildError, apply_patches, unpack_wheel
 
 PATCH = """Use a new name
 
@@ -31,8 +31,20 @@ def test_a_patch_is_applied_and_recorded(module, tmp_path, newline):
 
     apply_patches([tmp_path / "rename.patch"], tmp_path)
 
-    assert module.read_text() == "first\nnew\n"
+    assert module.read_bytes() == CHANGED_MARK + b"first\nnew\n"
     assert PATCH in (tmp_path / "allennlp/PATCHES").read_text()
+
+
+def test_a_file_says_once_that_it_was_changed_and_others_are_left_alone(module, tmp_path):
+    other = module.with_name("other.py")
+    other.write_text("same\n")
+    (tmp_path / "1.patch").write_text(PATCH)
+    (tmp_path / "2.patch").write_text(PATCH.replace("-old\n+new", "-new\n+newer"))
+
+    apply_patches(sorted(tmp_path.glob("*.patch")), tmp_path)
+
+    assert module.read_bytes() == CHANGED_MARK + b"first\nnewer\n"
+    assert other.read_text() == "same\n"
 
 
 @pytest.mark.parametrize(

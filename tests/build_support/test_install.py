@@ -84,6 +84,16 @@ def test_both_packages_come_whole_from_the_install(environment, source, tmp_path
     assert [path for path in files if not (site / path.relative_to(source)).exists()] == []
 
 
+def test_the_install_has_its_licence_and_says_what_it_changed(environment):
+    site = site_packages(environment)
+    (about,) = site.glob(f"{PACKAGE}-*.dist-info")
+
+    assert "License-Expression: Apache-2.0" in (about / "METADATA").read_text()
+    for name in ("LICENSE", "NOTICE"):
+        assert (about / "licenses" / name).read_text() == (ROOT / name).read_text()
+    assert (site / "allennlp/models/archival.py").read_text().startswith("# Changed from AllenNLP")
+
+
 def test_trains_and_predicts_outside_the_checkout(environment, tmp_path):
     for name in ("fixtures", "training_config"):
         shutil.copytree(ROOT / name, tmp_path / name)

@@ -6,7 +6,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from framesem_allennlp import FramesemError, Parse, score
 from framesem_allennlp.cli.main import main
+from framesem_allennlp.formats.corpus import read_corpus
 from framesem_allennlp.framenet.lexicon_files import write_lexicon
 
 
@@ -226,3 +228,47 @@ def test_a_plot_without_matplotlib(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     result = run(*SCORE, "--by", "role", "--plot", "roles.png", status=2)
     assert "pip install matplotlib" in result.err
+
+
+def test_the_python_call_gives_the_commands_figures_from_paths_dicts_and_parses(
+    run, travel_lexicon
+):
+    expected = json.loads(run(*SCORE, "--json").out)
+    parses = (Parse.of(record) for record in read_corpus("pred.jsonl"))
+
+    assert score("gold.jsonl", Path("pred.jsonl"), lexicon="lexicon.json") == expected
+    assert score(GOLD, PREDICTED, lexicon=travel_lexicon) == expected
+    assert score(Path("gold.jsonl"), parses, lexicon=Path("lexicon.json")) == expected
+    assert score(GOLD[0], PREDICTED[0], lexicon=travel_lexicon)["arguments_recall"] == 1 / 1.5
+
+
+def test_the_python_call_takes_the_lexicon_of_the_golds_release(root):
+    dev = f"{root}/fixtures/framenet@dev"
+
+    assert score(dev, dev)["full_exact_f1"] == 1
+    with pytest.raises(FramesemError, match=r"lexicon=parser\.lexicon"):
+        score(GOLD, PREDICTED)
+
+
+@pytest.mark.parametrize(
+    ("predictions", "message"),
+    [
+        (PREDICTED[:2], "`predictions` ends after 2 records"),
+        (PREDICTED[1:], "`gold`, record 1 has 'Ann walked today', but `predictions`, record 1"),
+        ([{"text": "Ann walked today"}], 'record 1 has no "frames"'),
+        (["Ann walked today"], "`predictions`, record 1 cannot be scored"),
+        (None, "`predictions` must be a path, or parses or records as dicts, not NoneType"),
+    ],
+)
+def test_the_python_call_names_what_cannot_be_scored(predictions, message, travel_lexicon):
+    with pytest.raises(FramesemError, match=message):
+        score(GOLD, predictions, lexicon=travel_lexicon)
+
+
+def test_the_python_call_scores_an_unknown_frame_only_if_asked(travel_lexicon):
+    hopped = {"text": "Ann walked today", "frames": [frame("Hopping", [4, 10])]}
+
+    with pytest.raises(FramesemError, match="`allow_unknown_frames`"):
+        score(GOLD[0], hopped, lexicon=travel_lexicon)
+    scores = score(GOLD[0], hopped, lexicon=travel_lexicon, allow_unknown_frames=True)
+    assert (scores["targets_f1"], scores["frame_accuracy"]) == (1, 0)
