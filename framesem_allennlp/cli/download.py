@@ -8,8 +8,9 @@ from framesem_allennlp.training import public_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    names = ", ".join(dataset.name for dataset in public_data.DATASETS)
-    left_out = ", ".join(dataset.name for dataset in public_data.DATASETS if not dataset.is_default)
+    shown = {dataset.group or dataset.name: dataset for dataset in public_data.DATASETS}
+    names = ", ".join(shown)
+    left_out = " and ".join(name for name, dataset in shown.items() if not dataset.is_default)
     parser.add_argument(
         "names",
         nargs="*",
@@ -25,15 +26,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    known = {dataset.name: dataset for dataset in public_data.DATASETS}
+    known = public_data.by_name()
     for name in arguments.names:
         if name not in known:
             raise FramesemError(
                 f"There is no dataset {name!r}.{suggest(name, known)} "
                 f"The datasets are {', '.join(known)}."
             )
-    datasets = [known[name] for name in arguments.names] or [
-        dataset for dataset in known.values() if dataset.is_default or arguments.list
+    datasets = [dataset for name in arguments.names for dataset in known[name]] or [
+        dataset for dataset in public_data.DATASETS if dataset.is_default or arguments.list
     ]
     if arguments.list:
         for dataset in datasets:

@@ -35,6 +35,18 @@ MEMBERS = {
     "wordnet": WORDNET,
     "semcor": SEMCOR,
     "glove": ["glove.6B.50d.txt", "glove.6B.100d.txt", "glove.6B.300d.txt"],
+    "goemotions": ["top/LICENSE", "top/data/original/train.tsv", "top/data/ekman/dev.tsv"],
+    "topical-chat": [
+        "top/DATALICENSE",
+        "top/conversations/train.json",
+        "top/conversations/test_rare.json",
+        "top/reading_sets/pre-build/test_freq.json",
+    ],
+    "medquad": ["top/1_CancerGov_QA/0000001_1.xml", "top/10_MPlus_ADAM_QA/0000001.xml"],
+    "mts-dialog": ["top/Main-Dataset/MTS-Dialog-TrainingSet.csv", "top/Augmented-Data/more.csv"],
+    "wikinews": ["top/data/wikinews_2019.csv", "top/scrape_wikinews.R"],
+    "github-policy": ["top/Policies/github-terms/terms.md", "top/README.md"],
+    "masc-tagged": ["masc_tagged/spoken/talk.txt", "masc_tagged/written/blog.txt"],
 }
 
 
@@ -132,6 +144,23 @@ def test_craft_is_fetched_when_it_is_named(datasets, folder):
     run_command("craft", "--folder", folder)
 
     assert files_in(folder) == ["treebanks/craft/1.tree", "treebanks/craft/LICENSE.txt"]
+
+
+def test_one_name_fetches_all_the_open_text(datasets, folder):
+    run_command("open-text", "--folder", folder)
+
+    assert files_in(folder / "open-text") == [
+        "masc_tagged/spoken/talk.txt",
+        "masc_tagged/written/blog.txt",
+        "sources/github-policy/github-terms/terms.md",
+        "sources/goemotions/LICENSE",
+        "sources/goemotions/train.tsv",
+        "sources/medquad/1_CancerGov_QA/0000001_1.xml",
+        "sources/mts-dialog/MTS-Dialog-TrainingSet.csv",
+        "sources/topical-chat/DATALICENSE",
+        "sources/topical-chat/test_rare.json",
+        "sources/wikinews/wikinews_2019.csv",
+    ]
 
 
 def test_fetches_only_the_named_datasets_and_only_once(datasets, folder, server, capsys):
