@@ -3,13 +3,13 @@
 import numpy as np
 import torch
 from allennlp.common import FromParams
-from allennlp.modules import InputVariationalDropout
 
 from framesem_allennlp.encoders.bilstm import BiLstm
 from framesem_allennlp.encoders.label_embedder import LabelVectors
 from framesem_allennlp.kernels.endpoint_scores import SpanParts, score_endpoints
 from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.kernels.rows import take
+from framesem_allennlp.kernels.sequence_lstm import Packing
 from framesem_allennlp.kernels.span_layout import SpanLayout
 from framesem_allennlp.stages.embeddings import small_embedding
 from framesem_allennlp.stages.target_rows import TargetRows
@@ -49,7 +49,7 @@ class EndpointScorer(torch.nn.Module, FromParams):
         self.from_frame = CompiledLinear(frame_size, size, bias=False)
         self.positions = small_embedding(2 * _FARTHEST + 2, size, deviation=0.3)
         self.lstm = BiLstm(size, lstm_size, num_layers, dropout)
-        self.dropout = InputVariationalDropout(dropout)
+        self.dropout = torch.nn.Dropout(dropout)
         self.from_start = CompiledLinear(size, span_size)
         self.from_end = CompiledLinear(size, span_size, bias=False)
         self.widths = small_embedding(max_width + 1, span_size)
@@ -59,30 +59,38 @@ class EndpointScorer(torch.nn.Module, FromParams):
         self, states: torch.Tensor, numbers: np.ndarray, rows: TargetRows, frames: torch.Tensor
     ) -> tuple[torch.Tensor, SpanParts, SpanLayout]:
         """Shapes: `states` (sentences, tokens, input_size); `numbers` (rows,), each row's place
-        among those sentences; `frames` (rows, frame_size).
+        among those sentences; `frames` (rows, frame_size). The tokens come back packed.
         """
-
-        def tensor(array: np.ndarray) -> torch.Tensor:
-            return torch.from_numpy(array).to(states.device)
-
+        packing, width = Packing.of(rows.lengths), states.size(1)
+        # Only the tokens that are not padding are projected.
+        used, words = np.unique(numbers[packing.rows] * width + packing.steps, return_inverse=True)
         # Shape: (rows, token_size)
         target = self.from_target(states[numbers, rows.extents[:, 0]]) + self.from_frame(frames)
-        # Shape: (rows, tokens, token_size)
-        inputs = take(self.from_token(states), numbers)
-        inputs = self.dropout(inputs + target.unsqueeze(1) + self.positions(tensor(_places(rows))))
-        mask = tensor(np.arange(states.size(1)) < rows.lengths[:, None])
-        tokens = self.dropout(inputs + self.lstm(inputs, mask))
+        # Shapes: (items, token_size)
+        inputs = take(self.from_token(take(states.flatten(0, 1), used)), words)
+        inputs += take(target, packing.rows)
+        inputs += take(self.positions.weight, _places(rows)[packing.rows, packing.steps])
+        inputs = self._drop(inputs, packing)
+        tokens = self._drop(inputs + self.lstm.read_packed(inputs, packing), packing)
 
         layout = SpanLayout(rows.lengths, self.max_width)
-        parts = [project(tokens).flatten(0, 1) for project in (self.from_start, self.from_end)]
-        offsets, count = layout.rows * states.size(1), len(parts[0])
-        ids = offsets + layout.starts, count + offsets + layout.ends - 1, 2 * count + layout.widths
-        spans = SpanParts(torch.cat([*parts, self.widths.weight]), np.stack(ids, axis=-1))
-        return tokens, spans, layout
+        items = np.zeros(len(numbers) * width, dtype=np.int64)
+        items[packing.rows * width + packing.steps] = np.arange(len(tokens))
+        starts, count = layout.rows * width + layout.starts, len(tokens)
+        ids = items[starts], count + items[starts + layout.widths - 1], 2 * count + layout.widths
+        table = torch.cat([self.from_start(tokens), self.from_end(tokens), self.widths.weight])
+        return tokens, SpanParts(table, np.stack(ids, axis=-1)), layout
 
     def forward(self, spans: SpanParts, labels: LabelVectors, layout: SpanLayout) -> torch.Tensor:
         """phi for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
         return score_endpoints(spans, self.from_role(labels.roles), layout, labels.counts)
+
+    def _drop(self, items: torch.Tensor, packing: Packing) -> torch.Tensor:
+        """The same units at every token of a row."""
+        if not (self.training and self.dropout.p):
+            return items
+        kept = self.dropout(items.new_ones(packing.counts[0], self.token_size))
+        return items * take(kept, packing.rows)
 
 
 def _places(rows: TargetRows) -> np.ndarray:

@@ -47,16 +47,21 @@ class BiLstm(Seq2SeqEncoder):
         )
         return self._encode(inputs, packing, *mask.shape)
 
-    def _encode(self, inputs: Rows, packing: Packing, rows: int, tokens: int) -> torch.Tensor:
+    def read_packed(self, inputs: Rows, packing: Packing) -> torch.Tensor:
+        """(items, input_size) to (items, 2 x hidden_size), with no padding."""
         first, *others = self.layers
         states = first(inputs, packing.counts)
         for layer in others:
             dropped = states
-            if self.training:
-                kept = self.dropout(states.new_ones(rows, self._output_size))
+            if self.training and self.dropout.p:
+                kept = self.dropout(states.new_ones(packing.counts[0], self._output_size))
                 dropped = states * take(kept, packing.rows)
             # A residual connection lets a deep stack learn from a corpus this small.
             states = states + layer(dropped, packing.counts)
+        return states
+
+    def _encode(self, inputs: Rows, packing: Packing, rows: int, tokens: int) -> torch.Tensor:
+        states = self.read_packed(inputs, packing)
         # Padding gets a copy of the first state, which nothing reads.
         items = np.zeros(rows * tokens, dtype=np.int64)
         items[packing.rows * tokens + packing.steps] = np.arange(len(states))

@@ -121,7 +121,10 @@ def test_decoding_finds_the_best_segmentation_and_its_marginals(case):
 
 
 def test_the_cost_of_the_segments_adds_up_to_that_of_the_segmentation(case):
-    cost = recall_oriented_cost(case.gold_segments(), LABELS, 2.5)
+    gold = case.gold_segments()
+    of_label, of_span = recall_oriented_cost(gold, LABELS, 2.5)
+    cost = of_label + of_span[:, None]
+    cost[gold.labels > NULL, gold.labels[gold.labels > NULL]] = 0
 
     for row in range(3):
         assert_close(case.totals(row, cost), case.true_costs(row, 2.5))
