@@ -112,6 +112,8 @@ class Record:
     """The user's own parse. Its heads count the tokens of the whole record."""
     phrases: tuple[str, ...] | None = None
     """The user's own parse of each sentence, in Penn brackets."""
+    frame_lines: tuple[Mapping[str, int], ...] = field(default=(), compare=False, repr=False)
+    """In a table, the line of each frame's roles. The frame's own is under the empty name."""
 
     def to_json(self) -> dict[str, Any]:
         """The record, as a dict that `json.dumps` accepts."""
@@ -159,6 +161,8 @@ class Sentence:
     """For a window of a long sentence: all the sentence's tokens, and where the window starts."""
     labelling: Labelling = "listed"
     """How its frames were labelled, or are to be."""
+    non_targets: tuple[tuple[Span, ...], ...] = ()
+    """The words that a training record says evoke nothing."""
 
     def to_json(self) -> dict[str, Any]:
         return {"tokens": list(self.tokens), "frames": [x.to_json() for x in self.frames or ()]}

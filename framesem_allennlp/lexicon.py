@@ -104,6 +104,20 @@ class Lexicon:
         """The frames that a unit can evoke: none, if it is outside the lexicon."""
         return self._frames_by_unit.get(lexical_unit, ())
 
+    def is_none(self, frame: str | None) -> bool:
+        """Whether the name says that its target evokes nothing, as "none" and "None" do."""
+        return frame is not None and frame not in self.frames and frame.casefold() == NO_FRAME
+
+    def fault_of_unit(self, name: str) -> str | None:
+        """Why a name cannot be that of a new unit, if the lexicon's units have parts of speech."""
+        suffix = split_unit_name(name)[1].lower()
+        if name and (suffix in {*self._suffixes, "v", "n", "a"} or not any(self._suffixes)):
+            return None
+        return (
+            f"{name!r} is not a word with its part of speech, as `text.v` or `battery.n` is. "
+            f"The lexicon has {', '.join(filter(None, self._suffixes))}."
+        )
+
     def is_core(self, frame: str, role: str) -> bool:
         """False too for a role that the frame does not define."""
         return (frame, role) in self._core_roles
@@ -127,6 +141,10 @@ class Lexicon:
             for unit in frame.lexical_units:
                 frames.setdefault(unit.name, {})[frame.name] = None
         return {unit: tuple(names) for unit, names in frames.items()}
+
+    @cached_property
+    def _suffixes(self) -> list[str]:
+        return sorted({split_unit_name(unit)[1].lower() for unit in self._frames_by_unit})
 
     @cached_property
     def _core_roles(self) -> frozenset[tuple[str, str]]:

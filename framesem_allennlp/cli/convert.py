@@ -23,8 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "corpus",
         metavar="CORPUS",
-        help="RELEASE@train, @dev, @test or @exemplars; a .jsonl, .xml, .conll or .frame.elements "
-        "file; or - for JSONL on standard input",
+        help="RELEASE@train, @dev, @test or @exemplars; a .jsonl, .csv, .xml, .conll or "
+        ".frame.elements file; or - for JSONL on standard input",
     )
     parser.add_argument(
         "--to",

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TextIO
@@ -17,6 +16,7 @@ from framesem_allennlp.annotations import Argument, Failure, Frame, Record, Span
 from framesem_allennlp.display.controls import harmless
 from framesem_allennlp.files.spooling import spooled
 from framesem_allennlp.formats.columns import distinct_names
+from framesem_allennlp.formats.formulas import inert
 
 COLUMNS = (
     "sentence_number",
@@ -40,8 +40,6 @@ COLUMNS = (
 # Every row repeats its sentence, so an endless sentence would make the file quadratic.
 _CONTEXT = 1000
 _BATCH_ROWS = 256
-_FORMULA = re.compile(r"[\t\r]|[\s\x00-\x1f]*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-][0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?%?")
 
 _Row = dict[str, str]
 _Entry = tuple[int, _Row, _Row]
@@ -110,11 +108,6 @@ def write_events(
         sheet.write(keys)
         for cells in chain.from_iterable(waiting):
             sheet.write(cells + [""] * (len(keys) - len(cells)))
-
-
-def inert(cell: str) -> str:
-    """Puts an apostrophe before what a spreadsheet would run as a formula. Numbers need none."""
-    return "'" + cell if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 class _Sheet:

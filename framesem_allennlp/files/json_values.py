@@ -4,7 +4,8 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import Any
 
 MAX_DEPTH = 100
@@ -31,6 +32,28 @@ def parse_json(text: str) -> object:
         raise
     except ValueError:
         raise ValueError("The JSON holds a number with too many digits.") from None
+
+
+def line_of(text: str, path: Sequence[str | int]) -> int:
+    """The line, from 1, on which a value of valid JSON starts. `path` has its keys and indices."""
+    position = _after_punctuation(text, 0, "")
+    for step in path:
+        is_object, position = text[position] == "{", _after_punctuation(text, position + 1, "")
+        for index in count():
+            key: object = index
+            if is_object:
+                key, end = _DECODER.raw_decode(text, position)
+                position = _after_punctuation(text, end, ":")
+            if key == step:
+                break
+            position = _after_punctuation(text, _DECODER.raw_decode(text, position)[1], ",")
+    return text.count("\n", 0, position) + 1
+
+
+def _after_punctuation(text: str, position: int, mark: str) -> int:
+    while text[position].isspace() or text[position] == mark:
+        position += 1
+    return position
 
 
 def fault_of(value: object, depth: int = 1) -> str | None:

@@ -18,7 +18,9 @@ from framesem_allennlp.files.pipes import Pipe, is_pipe
 
 MAX_LINE_BYTES = 16 * 2**20
 STANDARD_INPUT = "-"
-SAVE_AS_UTF8 = "Save the file as UTF-8, or give `parse` its --encoding, such as cp1252 or utf-16."
+SAVE_AS_UTF8 = (
+    "Save the file as UTF-8, or give `parse` or `adapt` its --encoding, such as cp1252 or utf-16."
+)
 
 
 @dataclass(frozen=True, slots=True)

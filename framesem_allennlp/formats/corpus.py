@@ -9,7 +9,9 @@ from framesem_allennlp.annotations import Failure, Record
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.files.lines import open_input
 from framesem_allennlp.files.report import Report
+from framesem_allennlp.files.transcoding import as_utf8
 from framesem_allennlp.formats.interface import Input, ReadOptions
+from framesem_allennlp.formats.parse_table import NEEDED_COLUMNS, records_of_table
 from framesem_allennlp.formats.registry import FORMATS
 from framesem_allennlp.framenet.exemplars import read_exemplars
 from framesem_allennlp.framenet.fulltext import read_document
@@ -25,17 +27,19 @@ def read_corpus(
     *,
     exemplars_per_unit: int | None = None,
     max_exemplar_tokens: int | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Record]:
     """The records of a corpus, lazily. One that is missing or empty is an error at once.
 
-    The two options apply to `@exemplars` only. The sample is taken after the length limit.
+    The first two options apply to `@exemplars` only. The sample is taken after the length limit.
+    `encoding` is for a file that is not UTF-8.
     """
     if exemplars_per_unit is not None and exemplars_per_unit < 1:
         raise CorpusError(f"exemplars_per_unit must be 1 or more, not {exemplars_per_unit}.")
     counts = report or Report(str(spec))
     path, split = split_spec(spec)
     if split is None:
-        records = _read_file(path, counts)
+        records = _read_file(path, counts, encoding)
     elif split == "exemplars":
         records = _read_exemplars(Release(path), counts, exemplars_per_unit, max_exemplar_tokens)
     else:
@@ -119,12 +123,12 @@ def _read_exemplars(
             yield record
 
 
-def _read_file(path: Path, report: Report) -> Iterator[Record]:
+def _read_file(path: Path, report: Report, encoding: str | None) -> Iterator[Record]:
     if path.is_dir():
         raise CorpusError(f"{path} needs a split. {_choices(Release(path).folder)}")
     if not path.exists():
         raise CorpusError(f"The corpus {path} does not exist.")
-    corpora = [entry for entry in FORMATS if entry.content in ("records", "corpus")]
+    corpora = [entry for entry in FORMATS if entry.content in ("records", "corpus", "table")]
     entry = FORMATS.of(path)
     if entry is None or entry.reader is None or entry not in corpora:
         suffixes = ", ".join(suffix for entry in corpora for suffix in entry.suffixes)
@@ -132,8 +136,16 @@ def _read_file(path: Path, report: Report) -> Iterator[Record]:
             f"The format of {path} is not known. A corpus is RELEASE@SPLIT, "
             f"or a file whose name ends in {suffixes}."
         )
+    if entry.content == "table":
+        # A table is opened as any other input is, by modules that import this one.
+        from framesem_allennlp.formats.option_tables import table_rows
+
+        rows = table_rows(path, None, NEEDED_COLUMNS, encoding)
+        yield from records_of_table(rows, str(path), report)
+        return
     with open_input(path) as stream:
-        for item in entry.reader(Input(stream, str(path), path, ReadOptions(), report)):
+        text = as_utf8(stream, encoding, str(path))
+        for item in entry.reader(Input(text, str(path), path, ReadOptions(), report)):
             if isinstance(item, Failure):
                 raise CorpusError(f"{path}, line {item.line}: {item.error}")
             # The reader of another tool's corpus counts for itself, since it also skips.

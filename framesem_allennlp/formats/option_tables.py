@@ -12,7 +12,7 @@ from framesem_allennlp.formats.sources import open_file
 
 
 def table_rows(
-    path: Path, column: str, advice: str, encoding: str | None = None
+    path: Path, column: str | None, advice: str, encoding: str | None = None
 ) -> Iterator[Record]:
     """A row's `text` is its cell in `column`. `advice` is for a table that lacks that column.
 

@@ -127,10 +127,11 @@ def open_parses(
 
     Any other line goes to `on_damage`. Without that it is an error, and so is an empty file.
     """
-    if is_corpus(spec):
+    path, _ = split_spec(spec)
+    entry = FORMATS.of(path)
+    if is_corpus(spec) or (entry and entry.content == "table" and on_damage is None):
         yield Source(spec, read_corpus(spec), corpus_paths(spec))
         return
-    path, _ = split_spec(spec)
     with open_file_or_pipe(str(path)) as (stream, name):
 
         def refuse(damage: Failure) -> None:

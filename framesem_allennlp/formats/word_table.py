@@ -33,7 +33,7 @@ class _UnitNames:
         self._listed = {x.name for frame in lexicon.frames.values() for x in frame.lexical_units}
         # Of `March.n` and `march.n`, the lower case comes last, and stays.
         self._by_folded = {name.casefold(): name for name in sorted(self._listed)}
-        self._suffixes = sorted({split_unit_name(name)[1].lower() for name in self._listed})
+        self._lexicon = lexicon
         self.with_brackets: dict[str, list[str]] = defaultdict(list)
         """For `paper.n`, the units such as `paper [article].n`, which are senses of that word."""
         for name in sorted(self._listed):
@@ -44,12 +44,8 @@ class _UnitNames:
     def spelled(self, cell: str) -> str:
         """Case counts only where it tells two of the lexicon's units apart."""
         unit = " ".join(cell.split())
-        suffix = split_unit_name(unit)[1].lower()
-        if not unit or (any(self._suffixes) and suffix not in {*self._suffixes, "v", "n", "a"}):
-            raise RecordError(
-                f"{cell!r} is not a word with its part of speech, as `text.v` or `battery.n` is. "
-                f"The lexicon has {', '.join(filter(None, self._suffixes))}."
-            )
+        if fault := self._lexicon.fault_of_unit(unit):
+            raise RecordError(fault)
         return unit if unit in self._listed else self._by_folded.get(unit.casefold(), unit.lower())
 
 
@@ -60,6 +56,6 @@ def _frame(row: Record, lexicon: Lexicon) -> str | None:
         raise RecordError(
             f"{row.text!r} needs a frame, or `{NO_FRAME}`, in a column named `frame`."
         )
-    if name.casefold() == NO_FRAME and name not in lexicon.frames:
+    if lexicon.is_none(name):
         return None
     return lexicon.frame(name).name

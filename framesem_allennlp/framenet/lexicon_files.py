@@ -5,10 +5,14 @@ import os
 from pathlib import Path
 
 from framesem_allennlp.errors import CorpusError
-from framesem_allennlp.files.json_values import parse_json
+from framesem_allennlp.files.json_values import line_of, parse_json
 from framesem_allennlp.files.lines import format_suffix, read_text
 from framesem_allennlp.files.report import Report
-from framesem_allennlp.framenet.lexicon_json import lexicon_from_json, lexicon_to_json
+from framesem_allennlp.framenet.lexicon_json import (
+    LexiconFormatError,
+    lexicon_from_json,
+    lexicon_to_json,
+)
 from framesem_allennlp.lexicon import Lexicon
 
 
@@ -33,19 +37,27 @@ def read_lexicon(path: str | Path, report: Report | None = None) -> Lexicon:
     return lexicon
 
 
+def read_additions(path: str | Path, base: Lexicon) -> Lexicon:
+    """The base, with the frames, roles, units and relations of a JSON file of what is new."""
+    return _read_json(Path(os.path.expanduser(path)), base)
+
+
 def write_lexicon(lexicon: Lexicon, path: str | Path) -> None:
     """Writes JSON that `read_lexicon` reads back exactly. Equal lexicons give equal bytes."""
     content = json.dumps(lexicon_to_json(lexicon), ensure_ascii=False, separators=(",", ":"))
     Path(path).write_bytes(f"{content}\n".encode())
 
 
-def _read_json(path: Path) -> Lexicon:
+def _read_json(path: Path, base: Lexicon | None = None) -> Lexicon:
+    text = read_text(path)
     try:
-        return lexicon_from_json(parse_json(read_text(path)), default_name=path.stem)
+        return lexicon_from_json(parse_json(text), default_name=path.stem, base=base)
     except json.JSONDecodeError as error:
         raise CorpusError(
             f"{path}, line {error.lineno}, column {error.colno}: this is not valid JSON "
             f"({error.msg.removesuffix(' at')}). A lexicon is a JSON file or a release's folder."
         ) from None
+    except LexiconFormatError as error:
+        raise CorpusError(f"{path}, line {line_of(text, error.path)}: {error}") from None
     except ValueError as error:
         raise CorpusError(f"{path}: {error}") from None

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Any, TypeVar
 
 from framesem_allennlp.errors import suggest
 from framesem_allennlp.files.json_values import ObjectWithRepeatedKey, fault_of, shown
+from framesem_allennlp.framenet.lexicon_changes import extended
 from framesem_allennlp.lexicon import (
     FrameEntry,
     Lexeme,
@@ -36,15 +38,18 @@ Item = TypeVar("Item")
 class LexiconFormatError(ValueError):
     """A fault in the JSON. Each list that it passes through on the way out adds to `place`."""
 
-    def __init__(self, problem: str) -> None:
+    def __init__(self, problem: str, *path: str | int) -> None:
         super().__init__(problem)
         self.place: list[str] = []
+        self.path = list(path)
+        """The keys and indices that lead to the faulty value."""
 
     def __str__(self) -> str:
         return ": ".join(filter(None, [", ".join(self.place), self.args[0]]))
 
 
-def lexicon_from_json(value: object, *, default_name: str) -> Lexicon:
+def lexicon_from_json(value: object, *, default_name: str, base: Lexicon | None = None) -> Lexicon:
+    """With a `base`, the JSON has only what is new, and the result has both."""
     # The version comes first, since a newer format may well have keys that are unknown here.
     version = value.get("format_version", FORMAT_VERSION) if isinstance(value, dict) else 1
     if type(version) is not int or version < 1:
@@ -57,12 +62,15 @@ def lexicon_from_json(value: object, *, default_name: str) -> Lexicon:
             f"{FORMAT_VERSION}. Upgrade framesem-allennlp."
         )
     fields = _object(value, _LEXICON_KEYS)
-    frames = _items(fields, "frames", _frame)
-    if not frames:
+    frames = _items(fields, "frames", partial(_frame, base=base))
+    if not (frames or base):
         raise LexiconFormatError("The lexicon needs 'frames', with at least one frame.")
-    _check_distinct("frame", [frame.name for frame in frames])
-    roles = {frame.name: {role.name for role in frame.roles} for frame in frames}
+    _check_distinct("frame", "frames", [frame.name for frame in frames])
+    known = extended(base, frames).frames.values() if base else frames
+    roles = {frame.name: {role.name for role in frame.roles} for frame in known}
     relations = _items(fields, "relations", lambda item: _relation(item, roles))
+    if base:
+        return extended(base, frames, relations)
     return Lexicon(_string(fields, "name", default_name), frames, relations)
 
 
@@ -121,14 +129,15 @@ def _unit_to_json(unit: LexicalUnit) -> object:
     return {"name": unit.name, "lexemes": lexemes}
 
 
-def _frame(value: object) -> FrameEntry:
+def _frame(value: object, base: Lexicon | None) -> FrameEntry:
     fields = _object(value, _FRAME_KEYS)
     name = _name(fields.get("name"), "name")
+    old_roles = base.frames[name].roles if base and name in base.frames else ()
     roles = _items(fields, "roles", _role)
-    units = _items(fields, "lexical_units", _unit)
-    _check_distinct("role", [role.name for role in roles])
-    _check_distinct("lexical unit", [unit.name for unit in units])
-    constraints = _constraints(fields, [role.name for role in roles])
+    units = _items(fields, "lexical_units", partial(_added_unit, base) if base else _unit)
+    _check_distinct("role", "roles", [role.name for role in roles])
+    _check_distinct("lexical unit", "lexical_units", [unit.name for unit in units])
+    constraints = _constraints(fields, [role.name for role in (*old_roles, *roles)])
     return FrameEntry(name, roles, units, _string(fields, "definition", ""), constraints)
 
 
@@ -173,6 +182,13 @@ def _unit(value: object) -> LexicalUnit:
     return LexicalUnit(name, lexemes) if lexemes else LexicalUnit.from_name(name)
 
 
+def _added_unit(base: Lexicon, value: object) -> LexicalUnit:
+    unit = _unit(value)
+    if problem := base.fault_of_unit(unit.name):
+        raise LexiconFormatError(problem)
+    return unit
+
+
 def _lexeme(value: object, part_of_speech: str) -> Lexeme:
     if isinstance(value, str):
         return Lexeme(_name(value, "lemma"), part_of_speech)
@@ -214,10 +230,13 @@ def _defined(name: str, known: Iterable[str], what: str) -> str:
     return name
 
 
-def _check_distinct(what: str, names: list[str]) -> None:
+def _check_distinct(what: str, key: str, names: list[str]) -> None:
     if len(set(names)) < len(names):
         [(name, _)] = Counter(names).most_common(1)
-        raise LexiconFormatError(f"The {what} {shown(name)} is listed twice. Keep one.")
+        second = names.index(name, names.index(name) + 1)
+        raise LexiconFormatError(
+            f"The {what} {shown(name)} is listed twice. Keep one.", key, second
+        )
 
 
 def _object(value: object, keys: frozenset[str]) -> dict[str, Any]:
@@ -230,7 +249,8 @@ def _object(value: object, keys: frozenset[str]) -> dict[str, Any]:
     if not keys.issuperset(value):
         key = next(key for key in value if key not in keys)
         raise LexiconFormatError(
-            f"The key {shown(key)} is not one of {', '.join(sorted(keys))}.{suggest(key, keys)}"
+            f"The key {shown(key)} is not one of {', '.join(sorted(keys))}.{suggest(key, keys)}",
+            key,
         )
     return value
 
@@ -238,7 +258,7 @@ def _object(value: object, keys: frozenset[str]) -> dict[str, Any]:
 def _items(fields: dict[str, Any], key: str, read: Callable[[object], Item]) -> tuple[Item, ...]:
     values = fields.get(key, [])
     if not isinstance(values, list):
-        raise LexiconFormatError(f"{key} must be a list, not {shown(values)}.")
+        raise LexiconFormatError(f"{key} must be a list, not {shown(values)}.", key)
     items: list[Item] = []
     try:
         for value in values:
@@ -246,6 +266,7 @@ def _items(fields: dict[str, Any], key: str, read: Callable[[object], Item]) -> 
     except LexiconFormatError as error:
         name = value.get("name") if isinstance(value, dict) else None
         error.place.insert(0, f"{key}[{len(items)}]" + (f" ({shown(name)})" if name else ""))
+        error.path[:0] = key, len(items)
         raise
     return tuple(items)
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from dataclasses import replace
 
 from framesem_allennlp.annotations import Record
 from framesem_allennlp.errors import CorpusError, suggest
@@ -39,6 +40,11 @@ class NameCheck:
             for argument in frame.arguments:
                 if argument.role not in roles:
                     self._unknown_role(frame.frame, argument.role, place)
+
+    def without_non_targets(self, record: Record) -> Record:
+        """A training record may say that a word evokes `none`, which is no frame to score."""
+        frames = tuple(x for x in record.frames or () if not self._lexicon.is_none(x.frame))
+        return record if len(frames) == len(record.frames or ()) else replace(record, frames=frames)
 
     def log(self) -> None:
         if not self._unknown:

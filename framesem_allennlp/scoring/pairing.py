@@ -79,7 +79,7 @@ def _annotated(source: Source, item: Record | Failure, number: int) -> Record:
             f'{place} has no "frames", so it cannot be scored. Is this the parser\'s input, '
             'and not its output? A text with no frame needs "frames": [].'
         )
-    return item
+    return source.names.without_non_targets(item)
 
 
 def _in_golds_spelling(predicted: Record, gold: Record) -> Record:

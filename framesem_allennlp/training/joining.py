@@ -14,6 +14,7 @@ from allennlp.common.meta import META_NAME, Meta
 from allennlp.models.archival import CONFIG_NAME, archive_model
 
 from framesem_allennlp.errors import ArchiveError
+from framesem_allennlp.framenet.lexicon_changes import differences
 from framesem_allennlp.pipeline.joint_model import JointModel
 from framesem_allennlp.pipeline.loading import load_unpacked, unpacked
 from framesem_allennlp.stages.archive_format import MANIFEST, MEMBERS, RESOURCES, STAGES_FOLDER
@@ -55,6 +56,7 @@ def open_parts(paths: Sequence[Path], *, trusted: bool) -> Iterator[list[Part]]:
                 raise ArchiveError(
                     f"{first.path} and {part.path} were trained with different lexicons "
                     f"({first.stage.lexicon.name} and {part.stage.lexicon.name}). "
+                    f"{differences(first.stage.lexicon, part.stage.lexicon)} "
                     "Train them all with the same one."
                 )
         yield parts

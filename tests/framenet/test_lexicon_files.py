@@ -1,13 +1,15 @@
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from framesem_allennlp.errors import CorpusError
 from framesem_allennlp.files.report import Report
-from framesem_allennlp.framenet.lexicon_files import read_lexicon, write_lexicon
-from framesem_allennlp.lexicon import Lexeme, LexicalUnit, Relation, Role, RoleConstraints
+from framesem_allennlp.framenet.lexicon_changes import differences
+from framesem_allennlp.framenet.lexicon_files import read_additions, read_lexicon, write_lexicon
+from framesem_allennlp.lexicon import Lexeme, LexicalUnit, Lexicon, Relation, Role, RoleConstraints
 
 ROOT = Path(__file__).parents[2]
 
@@ -144,3 +146,59 @@ def test_a_file_from_windows(tmp_path):
     path = tmp_path / "LEXICON.JSON"
     path.write_bytes(b"\xef\xbb\xbf" + original.read_bytes().replace(b"\n", b"\r\n"))
     assert read_lexicon(path).frames == read_lexicon(original).frames
+
+
+@pytest.fixture(scope="module")
+def village():
+    return read_lexicon(ROOT / "fixtures/framenet")
+
+
+ADDITIONS = """{"frames": [
+  {"name": "Giving", "roles": ["Donor", "Fee"], "lexical_units": ["hand.v", "gift.v"]},
+  {"name": "Lending",
+   "roles": ["Donor", "Loan"],
+   "lexical_units": ["lend.v",
+                     "loan.v"]}],
+ "relations": [
+  {"type": "Inheritance", "parent": "Giving", "child": "Lending"}]}"""
+
+
+def test_additions_join_the_frames_that_are_there_and_may_inherit_from_them(village, tmp_path):
+    (tmp_path / "more.json").write_text(ADDITIONS)
+
+    both = read_additions(tmp_path / "more.json", village)
+
+    assert both.frames["Giving"].roles == (*village.frames["Giving"].roles, Role("Fee"))
+    assert both.inheritance_of("Lending")[0].roles == (("Donor", "Donor"),)
+    assert differences(village, both) == (
+        "Only the second has the frame Lending. Only the second has the role Fee in Giving. "
+        "Only the second has the lexical unit gift.v in Giving."
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"loan.v"', '"loan"', "line 6: .*'loan' is not a word with its part of speech"),
+        ('"loan.v"', '"lend.v"', "line 6: .*listed twice"),
+        ('"roles": ["Donor", "Loan"]', '"role": []', "line 4: .*Did you mean 'roles'"),
+        ('"parent": "Giving"', '"parent": "Givng"', "line 8: .*Did you mean 'Giving'"),
+    ],
+)
+def test_a_fault_in_additions_is_named_with_its_line(village, tmp_path, old, new, message):
+    (tmp_path / "more.json").write_text(ADDITIONS.replace(old, new))
+
+    with pytest.raises(CorpusError, match=message):
+        read_additions(tmp_path / "more.json", village)
+
+
+def test_lexicons_with_the_same_names_may_differ_in_definitions_or_order(village):
+    giving = village.frames["Giving"]
+    changed = replace(giving, definition="Other.", roles=giving.roles[::-1])
+    other = Lexicon(village.name, (village.frames | {"Giving": changed}).values())
+
+    assert differences(village, village) == ""
+    assert differences(village, other) == (
+        "The order or the core types of the roles differ in the frame Giving. "
+        "The definitions differ in the frame Giving."
+    )
