@@ -29,7 +29,7 @@ def train_benepar(
     """Tunes a pretrained `encoder` on sentences with tags and phrases, and writes the model."""
     torch.manual_seed(seed)
     shuffler = random.Random(seed)
-    gold = [_as_tree(sentence) for sentence in trees]
+    gold = [as_tree(sentence) for sentence in trees]
     model = _new_model(gold, encoder)
     encoded = []
     for sentence, tree in zip(trees, gold, strict=True):
@@ -112,7 +112,7 @@ def _batches(encoded: Sequence[Any], shuffler: random.Random) -> Iterator[list[A
     yield from shuffler.sample(batches, len(batches))
 
 
-def _as_tree(sentence: Sentence) -> Tree:
+def as_tree(sentence: Sentence) -> Tree:
     top = Tree("TOP", [])
     open_nodes = [(top, len(sentence.tokens))]
     waiting = list(reversed(sentence.phrases or ()))

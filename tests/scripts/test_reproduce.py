@@ -4,6 +4,7 @@ import json
 import re
 import sys
 
+import _jsonnet
 import pytest
 
 from framesem_allennlp.formats.corpus import read_corpus
@@ -124,6 +125,16 @@ def test_a_chain_gives_each_archive_what_the_one_before_predicted(script, archiv
     assert result["command"].startswith("scripts/recipes/evaluate-chain x ")
     assert result[corpus]["targets_f1"] == 1
     assert result[corpus]["frame_accuracy"] > 0 and result[corpus]["arguments_recall"] > 0
+
+
+def test_more_trees_reach_the_scaffold_and_not_the_tagger(root):
+    plain, more = (
+        json.loads(_jsonnet.evaluate_file(str(root / f"training_config/{name}.jsonnet")))
+        for name in ("scaffold", "scaffold-more-trees")
+    )
+
+    added = more["data_loader"]["helpers"]["trees"]["data_path"].pop()
+    assert added == "data/treebanks/craft@train_trees" and more == plain
 
 
 def test_a_report_has_frames_with_and_without_their_units(script, bundle, root, tmp_path):

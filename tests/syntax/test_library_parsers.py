@@ -1,5 +1,7 @@
 """spaCy and benepar. Tests that need an optional package skip without it."""
 
+import json
+import subprocess
 import sys
 from importlib.util import find_spec
 
@@ -8,6 +10,7 @@ import torch
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.errors import FramesemError
+from framesem_allennlp.formats.corpus import read_corpus
 from framesem_allennlp.syntax import benepar_parser
 from framesem_allennlp.syntax.benepar_parser import BeneparParser
 from framesem_allennlp.syntax.spacy_parser import SpacyParser
@@ -81,6 +84,23 @@ def test_benepar_learns_its_trees_and_leaves_the_random_numbers_alone(benepar_mo
 
     assert bracket_scores(trees[:6], parses)["brackets_f1"] > 0.8
     assert torch.get_rng_state().equal(state)
+
+
+@needs("benepar")
+def test_benepars_trees_of_exemplars_and_text_make_a_treebank(benepar_model, root, tmp_path):
+    release, text, output = root / "fixtures/framenet", tmp_path / "a.jsonl", tmp_path / "a.trees"
+    held_out = next(record for record in read_corpus(f"{release}@test") if len(record.tokens) > 4)
+    texts = ["We left (at last) today.", held_out.text]
+    text.write_text("".join(json.dumps({"text": each}) + "\n" for each in texts))
+    options = ["--release", release, "--text", text, "--parser", benepar_model]
+    options += ["--tagger-data", f"{root}/fixtures/treebank@trees"]
+
+    subprocess.run([root / "scripts/recipes/parse-for-scaffold", output, *options], check=True)
+
+    written = {tree.tokens: tree.phrases for tree in read_treebank(output)}
+    tokens = ("We", "left", "(", "at", "last", ")", "today", ".")
+    assert [written[tokens]] == BeneparParser(benepar_model).phrases([Sentence(tokens)])
+    assert len(written) > 1 and held_out.tokens not in written
 
 
 @needs("benepar")
