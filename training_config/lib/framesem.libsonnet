@@ -8,7 +8,9 @@ local experiment = {
   local settings = self.settings,
   settings:: error 'Each model below gives its own.',
   known_settings:: std.flatMap(std.objectFields, std.objectValues(defaults)),
-  local unknown = std.setDiff(std.objectFields(settings), std.set(self.known_settings)),
+  // A search of one string. Jsonnet's sets are sorted in Jsonnet itself, which takes a second.
+  local known = ' %s ' % std.join(' ', self.known_settings),
+  local unknown = [name for name in std.objectFields(settings) if std.length(std.splitLimit(known, ' ' + name + ' ', 1)) == 1],
   assert unknown == [] : 'There is no setting %s. See lib/settings.libsonnet.' % std.join(', ', unknown),
 
   local reader = { type: 'framesem', lexicon: settings.lexicon, english: settings.english },
