@@ -1,4 +1,4 @@
-"""docs/config-keys.md has a section for each component. A comment in its heading names the class."""
+"""docs/config-keys.md has a section for each component, whose heading names its class."""
 
 import inspect
 import json
@@ -46,9 +46,9 @@ def parts_of(annotation):
     """The components in an annotation that a config gives without a `type`."""
     for inner in get_args(annotation):
         yield from parts_of(inner)
-    if is_ours(annotation) and issubclass(annotation, FromParams):
-        if not issubclass(annotation, Registrable):
-            yield annotation
+    is_component = is_ours(annotation) and issubclass(annotation, FromParams)
+    if is_component and not issubclass(annotation, Registrable):
+        yield annotation
 
 
 @pytest.fixture(scope="module")
