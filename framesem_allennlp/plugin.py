@@ -3,7 +3,13 @@
 # ruff: noqa: F401
 
 from framesem_allennlp.pipeline import components, predictor
-from framesem_allennlp.training import adagrad, corpus_reader, data_loader, optimization
+from framesem_allennlp.training import (
+    adagrad,
+    corpus_reader,
+    data_loader,
+    optimization,
+    taught_corpus,
+)
 
 for name in components.MODULE_OF:
     components.register(name)

@@ -58,7 +58,7 @@ def small_config(tmp_path_factory, tiny_encoder, request):
         path = tmp_path_factory.mktemp("config") / "config.jsonnet"
         parts = [ROOT / "training_config" / f"{name}.jsonnet", ROOT / "fixtures/small.libsonnet"]
         imports = " + ".join(f"(import {json.dumps(str(part))})" for part in parts)
-        if name.startswith("accurate"):
+        if name in ("accurate", "accurate-open", "fast"):
             encoders = (
                 f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
             )
@@ -72,6 +72,14 @@ def small_config(tmp_path_factory, tiny_encoder, request):
                 "sense_size": 32,
             }
             imports += f" + {{ settings+: {json.dumps(earlier)} }}"
+        if name == "fast":
+            student = {
+                "teaching": str(request.getfixturevalue("teaching_data")),
+                "encoder_size": 32,
+                "sense_size": 32,
+                "word_min_count": 1,
+            }
+            imports += f" + {{ settings+: {json.dumps(student)} }}"
         path.write_text(f"{imports} + {{ settings+: {{ {settings} }} }}")
         return path
 
@@ -131,6 +139,15 @@ def archives(train, small_config):
 @pytest.fixture(scope="session")
 def joint_run(train, small_config):
     return train(small_config("accurate", "scaffold: true, exemplars_per_batch: 2"))
+
+
+@pytest.fixture(scope="session")
+def open_archive(train, small_config):
+    settings = "dropout: 0, hiding: 0.02, epochs: 12, learning_rate: 0.02, sense_size: 64"
+    settings += ", exemplars_per_batch: 2, verb_thresholds: { listed: 0.3, new_word: 0.3 }"
+    # A random encoder of 32 channels can learn the classes of only a few sentences' words.
+    no_trees = {"data_loader.helpers.trees.per_batch": 0}
+    return train(small_config("accurate-open", settings), no_trees) / "model.tar.gz"
 
 
 @pytest.fixture(scope="session")

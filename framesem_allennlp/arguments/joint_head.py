@@ -13,7 +13,9 @@ from framesem_allennlp.arguments.segment_cost import SegmentCost
 from framesem_allennlp.arguments.segment_stage import SegmentScores, SegmentStage
 from framesem_allennlp.arguments.span_encoder import Encoding
 from framesem_allennlp.encoders.shared_parts import Shared
+from framesem_allennlp.lexicon import NO_FRAME
 from framesem_allennlp.stages.target_rows import TargetRows
+from framesem_allennlp.stages.taught import TaughtSentence
 
 
 class ArgumentHead(SegmentStage):
@@ -48,11 +50,13 @@ class ArgumentHead(SegmentStage):
     @overrides
     def learns_from(self, sentence: Sentence) -> bool:
         """A tree, whose stand-in target has no frame, teaches the scaffold."""
+        if isinstance(sentence, TaughtSentence):
+            return bool(_evoking(sentence).frames)
         return sentence.labelling == "listed"
 
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:
-        rows = TargetRows(sentences)
+        rows = TargetRows([_evoking(x) if isinstance(x, TaughtSentence) else x for x in sentences])
         distinct, numbers = rows.distinct_sentences()
         states = self._shared.encoder(distinct)
 
@@ -69,6 +73,11 @@ class ArgumentHead(SegmentStage):
             return SegmentScores(rows, encoding, layout, None)
         layout = layout.first_rows(rows.framed)
         return SegmentScores(rows, encoding, layout, self.scorer(spans, labels, layout))
+
+
+def _evoking(sentence: TaughtSentence) -> Sentence:
+    frames = tuple(frame for frame in sentence.frames or () if frame.frame != NO_FRAME)
+    return Sentence(sentence.tokens, frames)
 
 
 ArgumentHead.register("endpoint_arguments")(ArgumentHead)

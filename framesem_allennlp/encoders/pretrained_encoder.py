@@ -7,12 +7,12 @@ from typing import Any, Optional
 
 import numpy as np
 import torch
-from allennlp.common import FromParams
 from allennlp.common.checks import ConfigurationError
 
 from framesem_allennlp.encoders.dropout import ByteDropout
 from framesem_allennlp.encoders.hugging_face import fingerprint, load_pinned_encoder, longest_input
 from framesem_allennlp.encoders.int8_encoder import SAMPLE, to_int8
+from framesem_allennlp.encoders.joint_encoder import JointEncoder
 from framesem_allennlp.encoders.state_cache import StateCache
 from framesem_allennlp.encoders.window_batches import encode_windows
 from framesem_allennlp.errors import ArchiveError, FramesemError
@@ -23,7 +23,8 @@ _MOST_PIECES = 8  # Of one token. Only the first is read, and a URL may have hun
 _LONGEST_TOKEN = 64
 
 
-class PretrainedEncoder(torch.nn.Module, FromParams):
+@JointEncoder.register("pretrained")
+class PretrainedEncoder(JointEncoder):
     """A token is its first word piece. Frozen weights are left out of checkpoints and archives.
 
     # Parameters
@@ -36,6 +37,8 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         that does so fast. In training, only with adapters and without `bfloat16_training`.
     lower_layers : The layers, counted from 1, whose states the open heads read beside the last.
     """
+
+    batch_tokens = 500
 
     def __init__(
         self,
@@ -91,7 +94,6 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         self.register_load_state_dict_pre_hook(_check_and_add_frozen)
 
     def forward(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
-        """(sentences, tokens, full_size): the last layer's states, then the lower layers'."""
         if self.training and self._int8_training and self.fingerprint.is_cpu:
             self._move_to_int8()
         if self._cache is None:
@@ -100,8 +102,7 @@ class PretrainedEncoder(torch.nn.Module, FromParams):
         return self.dropout(self._cache.states(sentences, self._encode).to(self.fingerprint.device))
 
     def freeze(self, cache_folder: Path) -> None:
-        """Ends its training. From now on a sentence's states are computed once, and kept."""
-        self.requires_grad_(False)
+        super().freeze(cache_folder)
         digest = hashlib.sha256(repr(self._lower_layers).encode())
         for _, values in sorted(self.state_dict().items()):
             digest.update(values.cpu().numpy().tobytes())

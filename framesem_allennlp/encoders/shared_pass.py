@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.annotations import Sentence
-from framesem_allennlp.encoders.pretrained_encoder import PretrainedEncoder
+from framesem_allennlp.encoders.joint_encoder import JointEncoder
 
 # The row of each sentence's tokens, and the states. Each thread has its own.
 _held: ContextVar[tuple[dict[tuple[str, ...], int], torch.Tensor] | None] = ContextVar(
@@ -19,7 +19,7 @@ _held: ContextVar[tuple[dict[tuple[str, ...], int], torch.Tensor] | None] = Cont
 class SharedPass:
     """Not a module, so that the heads which hold it do not each save the encoder's weights."""
 
-    def __init__(self, encoder: PretrainedEncoder) -> None:
+    def __init__(self, encoder: JointEncoder) -> None:
         self._encoder = encoder
         self.size, self.full_size = encoder.size, encoder.full_size
 
@@ -47,6 +47,11 @@ class SharedPass:
         rows, states = self._states(sentences)
         tokens = torch.from_numpy(np.array(rows)[numbers] * states.size(1) + places)
         return torch.nn.functional.embedding(tokens.to(states.device), states.flatten(0, 1))
+
+    def at_every_token(self, sentences: Sequence[Sentence]) -> torch.Tensor:
+        """All the sentences' tokens in turn, as (tokens, full_size)."""
+        lengths = np.array([len(sentence.tokens) for sentence in sentences])
+        return self.at(sentences, *np.nonzero(np.arange(lengths.max()) < lengths[:, None]))
 
     def _states(self, sentences: Sequence[Sentence]) -> tuple[list[int], torch.Tensor]:
         held = _held.get()

@@ -3,15 +3,20 @@
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
+from pathlib import Path
 
 import torch
 from allennlp.common import Registrable
 from allennlp.data import Vocabulary
 from overrides import overrides
 
+from framesem_allennlp.lexical.vectors import WordVectors
 from framesem_allennlp.stages.embeddings import UNKNOWN, drop_ids, small_embedding
 from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.sentence_field import REPEATED_WORDS, WORDS
+
+_ENCODED_SCALE = 0.6  # As large as GloVe's numbers
 
 
 class TokenFeature(torch.nn.Module, Registrable):
@@ -63,7 +68,9 @@ class FixedWords(TokenFeature):
 
     def __init__(self, resources: Resources) -> None:
         super().__init__()
-        vectors = resources.vectors
+        self._use(resources.vectors)
+
+    def _use(self, vectors: WordVectors) -> None:
         self.size = vectors.levels.shape[1]
         self._rows = vectors.rows
         self.levels: torch.Tensor
@@ -78,6 +85,32 @@ class FixedWords(TokenFeature):
     @overrides
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
         return self.levels[ids] * self.scales[ids]
+
+
+@TokenFeature.register("encoded_words")
+class EncodedWords(FixedWords):
+    """What a pretrained encoder makes of each word alone. Not in the paper.
+
+    The vectors are computed when training starts and are kept in the archive.
+
+    # Parameters
+
+    encoder : A sentence encoder on Hugging Face, or a folder.
+    size : How many principal components of its vectors to keep.
+    words : How many of the fixed vectors' words get one, from the first.
+    """
+
+    def __init__(self, resources: Resources, encoder: str, size: int, words: int) -> None:
+        super().__init__(resources)
+
+        def make(path: Path) -> None:
+            from framesem_allennlp.encoders.text_vectors import text_vectors
+
+            chosen = list(islice(resources.vectors.rows, words))
+            table = text_vectors(encoder, chosen, size) * _ENCODED_SCALE
+            WordVectors.of(dict(zip(chosen, table, strict=True))).save(path)
+
+        self._use(resources.stored("encoded_words.npy", make, WordVectors.load))
 
 
 @TokenFeature.register("predicted_tags")

@@ -97,11 +97,12 @@ def _kind(sentence: Sentence) -> int:
     return _FULL_TEXT if sentence.has_all_targets else _EXEMPLAR
 
 
-def as_if_unseen(clues: Clues, gold: np.ndarray, hiding: float) -> Clues:
+def as_if_unseen(clues: Clues, gold: np.ndarray, hiding: float, kept: np.ndarray) -> Clues:
     """The clues of training targets, as those of new text would be.
 
     A target's own use is taken out of the counts. At random a word loses its entry in the lexicon
-    or in the table, and an exemplar loses its own sense, which is how new ones look.
+    or in the table, and an exemplar loses its own sense, which is how new ones look. A teacher's
+    targets are new text already, and are `kept` as they are. Shapes: (targets,)
     """
     values, kinds = clues.values.copy(), clues.kinds[clues.targets]
     is_gold = clues.frames == gold[clues.targets]
@@ -113,7 +114,7 @@ def as_if_unseen(clues: Clues, gold: np.ndarray, hiding: float) -> Clues:
     values[np.ix_(is_new, [_LISTED, _LISTED_USES, _OPEN_USES])] = 0
     # Where the table gave the labels it is never wrong, so it is hidden more often.
     values[table < np.where(kinds == _BY_TABLE, 4 * hiding, hiding), _TABLE] = 0
-    return clues._replace(values=values.clip(min=0))
+    return clues._replace(values=np.where(kept[clues.targets, None], clues.values, values.clip(0)))
 
 
 class EvidenceScorer(torch.nn.Module):

@@ -1,6 +1,6 @@
 """A frame head for which the lexicon is a bonus and not a mask, and which can say "none"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Optional
 
@@ -25,6 +25,7 @@ from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
 from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.stages.embeddings import UNKNOWN
 from framesem_allennlp.stages.target_rows import TargetRows
+from framesem_allennlp.stages.taught import TaughtSentence
 
 _SENSES = ("listed", "new_sense", "new_word")
 _EVIDENCE_SIZE = 64
@@ -87,6 +88,7 @@ class OpenFrameHead(FrameHead):
         self.open_calibration = {name: Calibration(*line) for name, line in lines.items()}
         self._columns = FrameColumns(self.lexicon)
         self._none = len(self._columns.names)
+        self._ids = {NO_FRAME: self._none} | self._columns.ids
         self._find_clues = self._clue_finder()
 
         self.from_target = CompiledLinear(2 * shared.encoder.size, hidden_size)
@@ -128,7 +130,8 @@ class OpenFrameHead(FrameHead):
 
         clues = self._find_clues(rows)
         if self.training:
-            clues = as_if_unseen(clues, self._gold(rows), self._hiding)
+            is_taught = np.array([isinstance(x, TaughtSentence) for x in rows.sentences])
+            clues = as_if_unseen(clues, self._gold(rows.frames), self._hiding, kept=is_taught)
         taught = self._shared.lessons.on_frames
         by_convention = taught(convention @ vectors, sentences, rows)
         frames = taught(self.evidence(clues, in_context), sentences, rows, self._temperature)
@@ -137,22 +140,30 @@ class OpenFrameHead(FrameHead):
 
     @overrides(check_signature=False)
     def loss(self, scores: OpenScores, sentences: Sequence[Sentence]) -> torch.Tensor:
-        """Among all frames, with and without the clues. FrameNet's text also teaches its own
-        choice, among the listed frames.
+        """Among all frames, with and without the clues. FrameNet's text, or a teacher, also
+        teaches FrameNet's own choice, among the listed frames.
         """
         rows, by_convention, in_context, frames = scores
-        gold_ids = self._gold(rows)
-        gold = torch.from_numpy(gold_ids).to(frames.device)
-        losses = sum(cross_entropy(x, gold, reduction="none") for x in (frames, in_context)) / 2
-        weights = [self._table_weight if x.labelling == "table" else 1 for x in rows.sentences]
-        total = (losses * frames.new_tensor(weights)).sum()
-        listed = np.flatnonzero([x.labelling == "listed" for x in rows.sentences])
-        allowed = self._columns.listed([rows.frames[row] for row in listed], self.lexicon)
+        # Shapes: (labels,). A teacher gives a target several labels, each with its probability.
+        labels = [
+            (row, self._ids[name], chance * self._weight_of(sentence))
+            for row, (sentence, frame) in enumerate(zip(rows.sentences, rows.frames, strict=True))
+            for name, chance in _chances_of(sentence, frame).items()
+        ]
+        numbers, ids, weights = map(np.array, zip(*labels, strict=True))
+        likelihood = sum(x.log_softmax(dim=-1)[numbers, ids] for x in (frames, in_context)) / 2
+        total = -(likelihood * frames.new_tensor(weights)).sum()
+
+        conventional = map(_by_convention, rows.sentences, rows.frames)
+        listed = {row: frame for row, frame in enumerate(conventional) if frame is not None}
+        gold = self._gold(listed.values())
+        allowed = self._columns.listed(list(listed.values()), self.lexicon)
         # Annotators sometimes give a unit a frame that the lexicon does not list for it.
-        allowed[np.arange(len(listed)), gold_ids[listed]] = True
-        for choice in (by_convention[listed], masked(by_convention[listed], ~allowed)):
-            total = total + cross_entropy(choice, gold[listed], reduction="sum")
-        return total / len(gold)
+        allowed[np.arange(len(gold)), gold] = True
+        among_all, answers = by_convention[list(listed)], torch.from_numpy(gold).to(frames.device)
+        for choice in (among_all, masked(among_all, ~allowed)):
+            total = total + cross_entropy(choice, answers, reduction="sum")
+        return total / len(rows.frames)
 
     @overrides(check_signature=False)
     def decode(self, scores: OpenScores, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -210,12 +221,27 @@ class OpenFrameHead(FrameHead):
             lists[row, self._columns.ids_of(names)] = 1
         return lists
 
-    def _gold(self, rows: TargetRows) -> np.ndarray:
-        ids = {NO_FRAME: self._none} | self._columns.ids
-        return np.array([ids[frame.frame or ""] for frame in rows.frames])
+    def _gold(self, frames: Iterable[Frame]) -> np.ndarray:
+        return np.array([self._ids[frame.frame or ""] for frame in frames], dtype=np.int64)
+
+    def _weight_of(self, sentence: Sentence) -> float:
+        return self._table_weight if sentence.labelling == "table" else 1
 
     def _clue_finder(self) -> ClueFinder:
         return ClueFinder(self._columns, self.lexicon, self.resources.sense_evidence, self.index)
+
+
+def _chances_of(sentence: Sentence, frame: Frame) -> Mapping[str, float]:
+    if isinstance(sentence, TaughtSentence):
+        return sentence.chances[frame.target]
+    return {frame.frame or "": 1}
+
+
+def _by_convention(sentence: Sentence, frame: Frame) -> Frame | None:
+    """The gold frame of the target by FrameNet's convention, if that is known."""
+    if isinstance(sentence, TaughtSentence):
+        return next((each for each in sentence.listed if each.target == frame.target), None)
+    return frame if sentence.labelling == "listed" else None
 
 
 def _by_name(given: dict[str, Any] | None, names: Sequence[str], default: Any) -> dict[str, Any]:

@@ -32,12 +32,12 @@ def check_device(device: str) -> None:
         )
 
 
-def borrow_stages(lexicon: Lexicon) -> dict[str, Stage]:
+def borrow_stages(lexicon: Lexicon, device: torch.device) -> dict[str, Stage]:
     """The stages of `fast`, held to another model's lexicon. Empty if that is not FrameNet.
 
     Releases of FrameNet differ a little, so the test is that most of the units agree.
     """
-    lender = load_model("fast")
+    lender = load_model("fast").to(device)
     senses = [
         (u.name, frame.name) for frame in lexicon.frames.values() for u in frame.lexical_units
     ]

@@ -98,7 +98,8 @@ class Parser:
         if keep not in KEEP_CHOICES:
             raise FramesemError(f"`keep` must be one of {', '.join(KEEP_CHOICES)}, not {keep!r}.")
         is_listed = self._listed_only if listed_only is None else listed_only
-        labelling: Labelling = "listed" if is_listed else "open"
+        # A model that borrows stages has learned nothing beyond its lexicon.
+        labelling: Labelling = "listed" if is_listed or self._lacking else "open"
         for batch in in_batches(items, batch_size):
             prepared = [x if isinstance(x, Failure) else self._prepare(x, keep) for x in batch]
             yield from self._parse_batch(prepared, wanted or self._wanted, labelling)
@@ -145,7 +146,7 @@ class Parser:
     @cached_property
     def _borrowed(self) -> bool:
         """Adds the earlier stages that the archive lacks, when a record first needs one."""
-        lent = borrow_stages(self.lexicon)
+        lent = borrow_stages(self.lexicon, next(self._model.parameters()).device)
         if lent:
             logger.warning(
                 "This model does not find %s. Where a record lacks them, the bundled `fast` model "
@@ -153,8 +154,7 @@ class Parser:
                 " or ".join(self._lacking),
                 self.lexicon.name,
             )
-            device = next(self._model.parameters()).device
-            self._stages = {name: lent[name].to(device) for name in self._lacking} | self._stages
+            self._stages = {name: lent[name] for name in self._lacking} | self._stages
             if self._words:
                 self._use_words(*lent.values())
         return bool(lent)

@@ -7,6 +7,7 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.lexical.patterns import target_pattern
+from framesem_allennlp.stages.taught import TaughtSentence
 
 WORDS = "words"
 REPEATED_WORDS = "repeated_words"
@@ -39,7 +40,8 @@ class SentenceField(MetadataField):
             counter[DEPENDENCY_LABELS][label] += 1
         for phrase in sentence.phrases or ():
             counter[PHRASE_LABELS][phrase.label] += 1
-        for frame in sentence.frames or ():
+        # A teacher's guesses are no evidence of how a unit is written.
+        for frame in () if isinstance(sentence, TaughtSentence) else sentence.frames or ():
             pattern = target_pattern(sentence, frame)
             if pattern and frame.lexical_unit:
                 counter[LEXICAL_UNITS][frame.lexical_unit] += 1

@@ -14,7 +14,8 @@ from overrides import overrides
 from framesem_allennlp.annotations import Frame, Sentence, join_adjacent, positions
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, open_unit
-from framesem_allennlp.lexicon import split_unit_name
+from framesem_allennlp.lexicon import Lexicon, split_unit_name
+from framesem_allennlp.stages.taught import TaughtSentence
 from framesem_allennlp.targets.candidate_scorer import CandidateScorer
 from framesem_allennlp.targets.joint_head import TargetHead
 from framesem_allennlp.targets.target_stage import TargetScores
@@ -72,12 +73,18 @@ class OpenTargetHead(TargetHead):
         self.classifier = WordClassifier(shared.encoder.full_size, dropout)
 
     @overrides
+    def restrict_to(self, lexicon: Lexicon) -> None:
+        super().restrict_to(lexicon)
+        # The other model names the units of given targets, as it did in training.
+        self.tags_in_context = False
+
+    @overrides
     def learns_from(self, sentence: Sentence) -> bool:
         return sentence.tags is not None or self._teaches_listed(sentence)
 
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> OpenTargetScores:
-        wanted = [x for x in sentences if self._teaches_listed(x)] if self.training else sentences
+        wanted = self._for_listed_scorer(sentences)
         return OpenTargetScores(super().score(wanted) if wanted else None, self._classes(sentences))
 
     @overrides(check_signature=False)
@@ -85,8 +92,7 @@ class OpenTargetHead(TargetHead):
         total = class_loss(scores.classes, sentences) / len(sentences)
         if scores.listed is None:
             return total
-        wanted = [x for x in sentences if self._teaches_listed(x)] if self.training else sentences
-        return total + super().loss(scores.listed, wanted)
+        return total + super().loss(scores.listed, self._for_listed_scorer(sentences))
 
     @overrides(check_signature=False)
     def decode(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -132,12 +138,20 @@ class OpenTargetHead(TargetHead):
 
     def _teaches_listed(self, sentence: Sentence) -> bool:
         is_learning = not self.training or self.scorer.output.weight.requires_grad
-        return is_learning and super().learns_from(sentence)
+        return is_learning and (
+            isinstance(sentence, TaughtSentence) or super().learns_from(sentence)
+        )
+
+    def _for_listed_scorer(self, sentences: Sequence[Sentence]) -> Sequence[Sentence]:
+        if not self.training:
+            return sentences
+        return [
+            replace(each, frames=each.listed) if isinstance(each, TaughtSentence) else each
+            for each in filter(self._teaches_listed, sentences)
+        ]
 
     def _classes(self, sentences: Sequence[Sentence]) -> torch.Tensor:
-        lengths = np.array([len(sentence.tokens) for sentence in sentences])
-        numbers, places = np.nonzero(np.arange(lengths.max()) < lengths[:, None])
-        scores = self.classifier(self._shared.encoder.at(sentences, numbers, places))
+        scores = self.classifier(self._shared.encoder.at_every_token(sentences))
         return self._shared.lessons.on_word_classes(scores, sentences, CLASS_OF_SUFFIX)
 
     def _open_targets(

@@ -148,7 +148,8 @@ class TargetStage(Stage[TargetScores]):
         fitting: list[list[str]] = [[] for _ in choices]
         used: list[list[str]] = [[] for _ in sentences]
         for row, (number, target, units) in enumerate(choices):
-            if sentences[number].has_all_targets:
+            # A teacher overlooks nothing that it was not meant to.
+            if sentences[number].has_all_targets and sentences[number].labelling == "listed":
                 tags = self.resources.tags(sentences[number].tokens)
                 fitting[row] = fitting_units(units, target, tags)
                 used[number] += fitting[row]

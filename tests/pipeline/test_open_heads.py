@@ -25,12 +25,8 @@ TEXTS = [DEVOURED, DRIFTED, "Omar gave the plan up.", "Mia handed the gift to Ad
 
 
 @pytest.fixture(scope="module")
-def archive(train, small_config):
-    settings = "dropout: 0, hiding: 0.02, epochs: 12, learning_rate: 0.02, sense_size: 64"
-    settings += ", exemplars_per_batch: 2, verb_thresholds: { listed: 0.3, new_word: 0.3 }"
-    # A random encoder of 32 channels can learn the classes of only a few sentences' words.
-    no_trees = {"data_loader.helpers.trees.per_batch": 0}
-    return train(small_config("accurate-open", settings), no_trees) / "model.tar.gz"
+def archive(open_archive):
+    return open_archive
 
 
 @pytest.fixture(scope="module")
@@ -113,9 +109,12 @@ def test_training_does_not_see_a_targets_own_use_among_its_clues(archive):
     rows = TargetRows([Sentence(("Ada", "devoured"), (target,), labelling="open")])
     clues = head._find_clues(rows)
 
-    seen = clues.values - as_if_unseen(clues, head._gold(rows), hiding=0).values
+    gold = head._gold(rows.frames)
 
-    assert seen.sum() == 1 and clues.frames[seen.any(axis=1)] == head._gold(rows)
+    seen = clues.values - as_if_unseen(clues, gold, hiding=0, kept=np.array([False])).values
+
+    assert seen.sum() == 1 and clues.frames[seen.any(axis=1)] == gold
+    assert (as_if_unseen(clues, gold, hiding=1, kept=np.array([True])).values == clues.values).all()
 
 
 def test_the_archive_needs_neither_the_earlier_run_nor_the_cache(archive, tmp_path):

@@ -274,9 +274,10 @@ REVIEWED_STRINGS = {
     # Only `store_once` opens these, which it never does for an untrusted archive.
     "Resources": {"lexicon", "vectors", "tagger_data", "held_out", "sense_evidence"},
     "Definitions": {"encoder"},
+    "EncodedWords": {"encoder"},
     "SemaforFrames": {"wordnet"},
     # It is built only as an `initializer`, which loading leaves out.
-    "EarlierRun": {"archive", "encoder_cache"},
+    "EarlierRun": {"archive", "encoder_cache", "only"},
     # These are checked before they are opened.
     "PretrainedEncoder": {"name"},
     "SpacyParser": {"pipeline"},
