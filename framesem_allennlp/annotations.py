@@ -4,9 +4,11 @@ A `Record` is the JSON record, and its spans count characters. A `Sentence` is w
 and its spans count tokens. Both hold the same `Frame` and `Argument` values. Spans are half-open.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 Span = tuple[int, int]
 
@@ -54,14 +56,13 @@ class Argument:
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        return _with_extra(
-            self.extra,
-            role=self.role,
-            spans=_as_lists(self.spans),
-            text=self.text,
-            core=self.core,
-            score=self.score,
-        )
+        # Written out, here and in a frame, since a parse has many of each.
+        value = {**self.extra, "role": self.role, "spans": _as_lists(self.spans), "text": self.text}
+        if self.core is not None:
+            value["core"] = self.core
+        if self.score is not None:
+            value["score"] = self.score
+        return value
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,17 +81,20 @@ class Frame:
     """The lexicon lists the unit, but not in the frame that a model chose for it."""
 
     def to_json(self) -> dict[str, Any]:
-        return _with_extra(
-            self.extra,
-            frame=self.frame,
-            lexical_unit=self.lexical_unit,
-            target=_as_lists(self.target),
-            text=self.text,
-            score=self.score,
-            outside_lexicon=self.outside_lexicon or None,
-            unlisted_sense=self.unlisted_sense or None,
-            arguments=[argument.to_json() for argument in self.arguments],
-        )
+        value = {**self.extra}
+        if self.frame is not None:
+            value["frame"] = self.frame
+        if self.lexical_unit is not None:
+            value["lexical_unit"] = self.lexical_unit
+        value["target"], value["text"] = _as_lists(self.target), self.text
+        if self.score is not None:
+            value["score"] = self.score
+        if self.outside_lexicon:
+            value["outside_lexicon"] = True
+        if self.unlisted_sense:
+            value["unlisted_sense"] = True
+        value["arguments"] = [argument.to_json() for argument in self.arguments]
+        return value
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,11 +165,38 @@ class Sentence:
     """For a window of a long sentence: all the sentence's tokens, and where the window starts."""
     labelling: Labelling = "listed"
     """How its frames were labelled, or are to be."""
+    owned: range | None = field(default=None, compare=False, repr=False)
+    """For a window: where the targets that it answers for start. Other windows have the rest."""
     non_targets: tuple[tuple[Span, ...], ...] = ()
     """The words that a training record says evoke nothing."""
 
     def to_json(self) -> dict[str, Any]:
         return {"tokens": list(self.tokens), "frames": [x.to_json() for x in self.frames or ()]}
+
+
+if TYPE_CHECKING:
+    from dataclasses import replace as replace
+else:
+
+    def replace(value, /, **changes):
+        """`dataclasses.replace` for these values, in a third of the time."""
+        return _copier(type(value), *changes)(value, *changes.values())
+
+
+@cache
+def _copier(kind: type, *changed: str) -> Callable[..., Any]:
+    """Sets the slots directly. A frozen class's `__init__` looks each of them up by name."""
+    kept = [each.name for each in fields(kind) if each.name not in changed]
+    setters = [getattr(kind, name).__set__ for name in (*kept, *changed)]
+    get_kept = attrgetter(*kept) if len(kept) > 1 else lambda x: tuple(getattr(x, y) for y in kept)
+
+    def copy(value: Any, *changes: Any) -> Any:
+        result: Any = object.__new__(kind)
+        for set_field, item in zip(setters, get_kept(value) + changes):  # noqa: B905 (it is slow)
+            set_field(result, item)
+        return result
+
+    return copy
 
 
 def join_adjacent(spans: Iterable[Span]) -> tuple[Span, ...]:

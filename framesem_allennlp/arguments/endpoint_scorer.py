@@ -7,8 +7,9 @@ from allennlp.common import FromParams
 from framesem_allennlp.encoders.bilstm import BiLstm
 from framesem_allennlp.encoders.label_embedder import LabelVectors
 from framesem_allennlp.kernels.endpoint_scores import SpanParts, score_endpoints
-from framesem_allennlp.kernels.linear import CompiledLinear
-from framesem_allennlp.kernels.rows import take
+from framesem_allennlp.kernels.fixed_weights import once
+from framesem_allennlp.kernels.linear import CompiledLinear, SummedRows, compiled_linear
+from framesem_allennlp.kernels.rows import sum_rows, take
 from framesem_allennlp.kernels.sequence_lstm import Packing
 from framesem_allennlp.kernels.span_layout import SpanLayout
 from framesem_allennlp.stages.embeddings import small_embedding
@@ -59,36 +60,55 @@ class EndpointScorer(torch.nn.Module, FromParams):
         self, states: torch.Tensor, numbers: np.ndarray, rows: TargetRows, frames: torch.Tensor
     ) -> tuple[torch.Tensor, SpanParts, SpanLayout]:
         """Shapes: `states` (sentences, tokens, input_size); `numbers` (rows,), each row's place
-        among those sentences; `frames` (rows, frame_size). The tokens come back packed.
+        among those sentences; `frames` (rows, frame_size). The tokens come back row by row.
         """
-        packing, width = Packing.of(rows.lengths), states.size(1)
-        # Only the tokens that are not padding are projected.
-        used, words = np.unique(numbers[packing.rows] * width + packing.steps, return_inverse=True)
+        packing, offsets = Packing.of(rows.lengths), numbers * states.size(1) + rows.offsets
+        # Only the tokens that some row reads are projected.
+        is_used = np.zeros(states.size(0) * states.size(1), dtype=np.bool_)
+        is_used[places := offsets[packing.rows] + packing.steps] = True
+        words = self.from_token(take(states.flatten(0, 1), np.flatnonzero(is_used)))
         # Shape: (rows, token_size)
-        target = self.from_target(states[numbers, rows.extents[:, 0]]) + self.from_frame(frames)
-        # Shapes: (items, token_size)
-        inputs = take(self.from_token(take(states.flatten(0, 1), used)), words)
-        inputs += take(target, packing.rows)
-        inputs += take(self.positions.weight, _places(rows)[packing.rows, packing.steps])
-        inputs = self._drop(inputs, packing)
-        tokens = self._drop(inputs + self.lstm.read_packed(inputs, packing), packing)
+        targets = self.from_target(take(states.flatten(0, 1), offsets + rows.extents[:, 0]))
+        table = torch.cat([words, targets + self.from_frame(frames), self.positions.weight])
+        terms = (
+            (is_used.cumsum() - 1)[places],
+            len(words) + packing.rows,
+            len(words) + len(targets) + _places(rows)[packing.rows, packing.steps],
+        )
+        tokens = self._read(SummedRows(table, np.stack(terms, axis=-1)), packing)
 
         layout = SpanLayout(rows.lengths, self.max_width)
-        items = np.zeros(len(numbers) * width, dtype=np.int64)
-        items[packing.rows * width + packing.steps] = np.arange(len(tokens))
-        starts, count = layout.rows * width + layout.starts, len(tokens)
-        ids = items[starts], count + items[starts + layout.widths - 1], 2 * count + layout.widths
-        table = torch.cat([self.from_start(tokens), self.from_end(tokens), self.widths.weight])
-        return tokens, SpanParts(table, np.stack(ids, axis=-1)), layout
+        parts = compiled_linear(tokens, *once((self, "ends"), self._for_both_ends))
+        table = torch.cat([parts.view(-1, self.span_size), self.widths.weight])
+        return tokens, SpanParts(table, layout), layout
 
     def forward(self, spans: SpanParts, labels: LabelVectors, layout: SpanLayout) -> torch.Tensor:
-        """phi for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
-        return score_endpoints(spans, self.from_role(labels.roles), layout, labels.counts)
+        """phi for the rows that have a frame, whose spans `layout` gives: (spans, labels).
+
+        The roles have been through `from_role`.
+        """
+        return score_endpoints(spans, labels.roles, layout, labels.counts)
+
+    def _read(self, inputs: SummedRows, packing: Packing) -> torch.Tensor:
+        """From packed items to (items, token_size), row by row."""
+        # Shape: (items,). Where each token of each row is packed.
+        lengths = np.bincount(packing.rows)
+        items = np.empty_like(packing.rows)
+        items[(lengths.cumsum() - lengths)[packing.rows] + packing.steps] = np.arange(len(items))
+        if self.training and self.dropout.p:
+            dropped = self._drop(sum_rows(*inputs), packing)
+            return take(
+                self._drop(dropped + self.lstm.read_packed(dropped, packing), packing), items
+            )
+        tokens = take(self.lstm.read_packed(inputs, packing), items)
+        return tokens.add_(sum_rows(inputs.table, inputs.ids[items]))
+
+    def _for_both_ends(self) -> tuple[torch.Tensor, torch.Tensor]:
+        weight = torch.cat([self.from_start.weight, self.from_end.weight])
+        return weight, torch.nn.functional.pad(self.from_start.bias, (0, self.span_size))
 
     def _drop(self, items: torch.Tensor, packing: Packing) -> torch.Tensor:
         """The same units at every token of a row."""
-        if not (self.training and self.dropout.p):
-            return items
         kept = self.dropout(items.new_ones(packing.counts[0], self.token_size))
         return items * take(kept, packing.rows)
 

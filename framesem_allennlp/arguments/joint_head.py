@@ -8,6 +8,7 @@ from overrides import overrides
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.arguments.endpoint_scorer import EndpointScorer
+from framesem_allennlp.arguments.projected_labels import projected_labels
 from framesem_allennlp.arguments.scaffold import Scaffold
 from framesem_allennlp.arguments.segment_cost import SegmentCost
 from framesem_allennlp.arguments.segment_stage import SegmentScores, SegmentStage
@@ -57,13 +58,15 @@ class ArgumentHead(SegmentStage):
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:
         rows = TargetRows([_evoking(x) if isinstance(x, TaughtSentence) else x for x in sentences])
+        rows.narrow()
         distinct, numbers = rows.distinct_sentences()
         states = self._shared.encoder(distinct)
 
         # A tree's stand-in target has no frame.
         frames = states.new_zeros(len(rows.frames), self._shared.labels.frame_size)
         if rows.framed:
-            labels = self._shared.labels([each.frame or "" for each in rows.frames[: rows.framed]])
+            framed = rows.frames[: rows.framed]
+            labels = projected_labels(self._shared.labels, self.scorer.from_role, framed)
             frames[: rows.framed] = labels.frames
         tokens, spans, layout = self.scorer.encode(states, numbers, rows, frames)
         # Only the scaffold reads the spans' vectors, which would take most of this head's time.

@@ -7,6 +7,7 @@ import torch
 from allennlp.common import FromParams
 from allennlp.data import Vocabulary
 
+from framesem_allennlp.arguments.projected_labels import projected_labels
 from framesem_allennlp.arguments.span_encoder import Encoding
 from framesem_allennlp.encoders.label_embedder import LabelEmbedder
 from framesem_allennlp.encoders.target_lstm import TargetLstm
@@ -84,11 +85,11 @@ class RoleScorer(torch.nn.Module, FromParams):
         in_context = self.target_lstm(
             encoding.tokens, np.arange(count), rows.extents[:count], rows.lengths[:count]
         )
-        frame_vectors, roles, label_counts = self.labels([frame.frame or "" for frame in frames])
+        frame_vectors, roles, label_counts = projected_labels(self.labels, self.from_role, frames)
         # v_{f,l,t}. Shape: (rows, frame_size + unit_size + target_size)
         target = torch.cat([frame_vectors, self.units(unit_ids), in_context], dim=-1)
         # Shape: (rows, labels, hidden_size)
-        labels = self.from_role(roles) + self.from_target(self.dropout(target)).unsqueeze(1)
+        labels = roles + self.from_target(self.dropout(target)).unsqueeze(1)
 
         # Shape: (width bins x positions, hidden_size)
         features = (self.from_width.weight.unsqueeze(1) + self.from_position.weight).flatten(0, 1)
@@ -99,10 +100,12 @@ class RoleScorer(torch.nn.Module, FromParams):
 
 def _width_and_position(layout: SpanLayout, extents: np.ndarray) -> np.ndarray:
     """The two features mu of Eq. 6, as one id for each span."""
-    target_start, target_end = extents.T.repeat(np.diff(layout.row_offsets), axis=1)
-    position = np.full(layout.size, _OVERLAPPING, dtype=np.int8)
-    position[layout.ends <= target_start] = _BEFORE
-    position[layout.starts >= target_end] = _AFTER
-    position[(layout.starts >= target_start) & (layout.ends <= target_end)] = _WITHIN
-    by_width = np.digitize(np.arange(layout.max_width + 1), _WIDTH_BIN_EDGES) * len(_POSITIONS)
-    return by_width[layout.widths] + position
+    # Shapes: (rows, widths). Within one width, the starts fall into five runs by position.
+    widths = np.arange(1, layout.max_width + 1)
+    target_start, target_end = extents[:, :1], extents[:, 1:]
+    within_until = np.maximum(target_end - widths + 1, target_start)
+    edges = 0, target_start - widths + 1, target_start, within_until, target_end, layout.counts
+    run_lengths = np.diff([np.clip(edge, 0, layout.counts) for edge in edges], axis=0)
+    by_width = np.digitize(widths, _WIDTH_BIN_EDGES) * len(_POSITIONS)
+    ids = by_width[:, None] + [_BEFORE, _OVERLAPPING, _WITHIN, _OVERLAPPING, _AFTER]
+    return np.tile(ids.ravel(), len(extents)).repeat(np.moveaxis(run_lengths, 0, -1).ravel())

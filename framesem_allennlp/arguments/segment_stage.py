@@ -1,7 +1,6 @@
 """Argument identification over any encoder: the semi-Markov CRF, and its scaffold's loss."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -9,7 +8,7 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from overrides import overrides
 
-from framesem_allennlp.annotations import Argument, Frame, Sentence
+from framesem_allennlp.annotations import Argument, Frame, Sentence, replace
 from framesem_allennlp.arguments.losses import segmentation_loss
 from framesem_allennlp.arguments.scaffold import Scaffold, constituent_mask
 from framesem_allennlp.arguments.segment_cost import SegmentCost
@@ -81,10 +80,10 @@ class SegmentStage(Stage[SegmentScores]):
         frames = list(rows.frames)
         if segments is not None:
             best = best_segments(segments, layout)
-            for row, row_segments in enumerate(best):
-                frames[row] = replace(
-                    frames[row], arguments=self._arguments(frames[row], row_segments)
-                )
+            for row, (found, offset) in enumerate(zip(best, rows.offsets.tolist(), strict=False)):
+                if found or frames[row].arguments:
+                    arguments = self._arguments(frames[row], found, offset)
+                    frames[row] = replace(frames[row], arguments=arguments)
         return rows.with_frames(frames)
 
     @overrides(check_signature=False)
@@ -108,16 +107,18 @@ class SegmentStage(Stage[SegmentScores]):
         ]
         return sorted(segments, key=lambda segment: not roles[segment.label - 1].core)
 
-    def _arguments(self, frame: Frame, segments: Iterable[Segment]) -> tuple[Argument, ...]:
+    def _arguments(
+        self, frame: Frame, segments: Iterable[Segment], offset: int
+    ) -> tuple[Argument, ...]:
         """One argument for each role. It is as likely as its least likely segment, at most."""
         roles = self.lexicon.frame(frame.frame or "").roles
         by_label = pieces_by_label(segments, extra_piece_threshold=self._extra_piece_threshold)
-        return tuple(
-            Argument(
-                role=roles[label - 1].name,
-                spans=tuple((piece.start, piece.end) for piece in pieces),
-                core=roles[label - 1].core,
-                score=self.calibration(min(piece.probability for piece in pieces)),
-            )
-            for label, pieces in by_label.items()
-        )
+        arguments = []
+        for label, pieces in by_label.items():
+            role, spans, least = roles[label - 1], [], 1.0
+            for start, end, _, probability in pieces:
+                spans.append((offset + start, offset + end))
+                least = min(probability, least)
+            score = self.calibration(least)
+            arguments.append(Argument(role.name, tuple(spans), "", role.core, score))
+        return tuple(arguments)

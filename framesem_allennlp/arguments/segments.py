@@ -6,8 +6,6 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.label_sums import best_over_labels
-from framesem_allennlp.kernels.partition import segment_marginals
 from framesem_allennlp.kernels.span_layout import SpanLayout
 from framesem_allennlp.kernels.viterbi import viterbi
 
@@ -59,22 +57,13 @@ def best_segments(scores: torch.Tensor, layout: SpanLayout) -> list[list[Segment
 
     `scores` has the shape (spans, labels).
     """
-    best = best_over_labels(scores)
-    chosen = viterbi(best, layout)
-    labels = scores[chosen].argmax(dim=-1).cpu().numpy()
-    chosen, labels = chosen[labels != NULL], labels[labels != NULL]
-    probabilities = segment_marginals(scores, layout, chosen, best)[np.arange(len(chosen)), labels]
+    places, probabilities = viterbi(scores, layout)
     segments: list[list[Segment]] = [[] for _ in layout.lengths]
-    for row, start, end, label, probability in zip(
-        layout.rows[chosen].tolist(),
-        layout.starts[chosen].tolist(),
-        layout.ends[chosen].tolist(),
-        labels.tolist(),
-        probabilities.clamp(max=1.0).tolist(),
-        strict=True,
+    for (row, start, end, label), probability in zip(
+        places.tolist(), probabilities.clip(max=1).tolist(), strict=True
     ):
         segments[row].append(Segment(start, end, label, probability))
-    return [sorted(row_segments) for row_segments in segments]
+    return segments
 
 
 def pieces_by_label(
@@ -94,8 +83,9 @@ def pieces_by_label(
             segment = Segment(before.start, segment.end, segment.label, probability)
         pieces.append(segment)
     for pieces in by_label.values():
-        bar = min(extra_piece_threshold, max(piece.probability for piece in pieces))
-        pieces[:] = [piece for piece in pieces if piece.probability >= bar]
+        if len(pieces) > 1:
+            bar = min(extra_piece_threshold, max(piece.probability for piece in pieces))
+            pieces[:] = [piece for piece in pieces if piece.probability >= bar]
     return by_label
 
 

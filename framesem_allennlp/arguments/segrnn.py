@@ -58,6 +58,7 @@ class SegRnn(SegmentStage):
                 vocab=vocab, input_size=input_size, serialization_dir=serialization_dir
             )
             input_size = self.syntax.output_size
+            self.narrows_rows = False  # A path through the parse may lead anywhere.
         self.encoder = encoder.construct(input_size=input_size)
         sizes = {"token_size": self.encoder.token_size, "span_size": self.encoder.span_size}
         self.scorer = scorer.construct(vocab=vocab, lexicon=self.lexicon, **sizes)
@@ -72,11 +73,13 @@ class SegRnn(SegmentStage):
         rows = TargetRows(sentences)
         # Dropout and syntax make each row's words its own. Otherwise a sentence's rows share them.
         is_shared = self.syntax is None and not self.training
+        if is_shared and self.narrows_rows:
+            rows.narrow()
         distinct, numbers = rows.distinct_sentences() if is_shared else (rows.sentences, None)
-        vectors, mask = self.embedder([each.tokens for each in distinct])
+        vectors, _ = self.embedder([each.tokens for each in distinct])
         if self.syntax is not None:
             vectors = self.syntax.extend_words(vectors, rows)
-        encoding = self.encoder(vectors, mask, rows, numbers)
+        encoding = self.encoder(vectors, rows, numbers)
         if not rows.framed:
             return SegmentScores(rows, encoding, encoding.layout, None)
         layout = encoding.layout.first_rows(rows.framed)

@@ -53,36 +53,38 @@ class SpanEncoder(torch.nn.Module, FromParams):
         self.dropout = InputVariationalDropout(dropout)
 
     def forward(
-        self,
-        vectors: torch.Tensor,
-        mask: torch.Tensor,
-        rows: TargetRows,
-        numbers: np.ndarray | None = None,
+        self, vectors: torch.Tensor, rows: TargetRows, numbers: np.ndarray | None = None
     ) -> Encoding:
-        """`vectors` has the shape (rows, tokens, input_size), and `mask` (rows, tokens).
+        """`vectors` has the shape (rows, tokens, input_size).
 
-        Or each has a row for each sentence, and `numbers` (rows,) says whose sentence is which.
+        Or it has a row for each sentence, and `numbers` (rows,) says whose sentence is which.
         """
-        distances = np.arange(vectors.size(1)) - rows.extents[:, :1]
-        position = self.distance(
-            *(torch.from_numpy(x).to(vectors.device) for x in (distances, rows.in_target()))
+        steps = np.arange(rows.lengths.max())
+        distances, in_target, mask = (
+            torch.from_numpy(x).to(vectors.device)
+            for x in (steps - rows.extents[:, :1], rows.in_target(), steps < rows.lengths[:, None])
         )
-        tokens = self._read(vectors, mask, position, numbers)
+        position = self.distance(distances, in_target)
+        if numbers is None:
+            tokens = self._read(vectors, position, mask)
+        else:
+            # Shape: (rows, tokens). The padding repeats the last token.
+            places = np.minimum(steps, rows.lengths[:, None] - 1)
+            places += (numbers * vectors.size(1) + rows.offsets)[:, None]
+            tokens = self._read_shared(vectors.flatten(0, 1), places, position, mask)
         tokens = self.dropout(tokens) if self.training else tokens
         layout = SpanLayout(rows.lengths, self.max_width)
         return Encoding(tokens, self.span_lstm(tokens, layout), layout)
 
     def _read(
-        self,
-        vectors: torch.Tensor,
-        mask: torch.Tensor,
-        position: torch.Tensor,
-        numbers: np.ndarray | None,
+        self, vectors: torch.Tensor, position: torch.Tensor, mask: torch.Tensor
     ) -> torch.Tensor:
-        encoder = self.token_encoder
-        if numbers is not None:
-            # In training, dropout makes each row's copy of its sentence differ.
-            if isinstance(encoder, BiLstm) and not self.training:
-                return encoder.read_repeated(vectors, numbers, position, mask[numbers])
-            vectors, mask = vectors[numbers], mask[numbers]
-        return encoder(torch.cat([self.dropout(vectors), position], dim=-1), mask)
+        return self.token_encoder(torch.cat([self.dropout(vectors), position], dim=-1), mask)
+
+    def _read_shared(
+        self, words: torch.Tensor, places: np.ndarray, position: torch.Tensor, mask: torch.Tensor
+    ) -> torch.Tensor:
+        # In training, dropout makes each row's copy of its sentence differ.
+        if isinstance(self.token_encoder, BiLstm) and not self.training:
+            return self.token_encoder.read_repeated(words, places, position, mask)
+        return self._read(words[places], position, mask)

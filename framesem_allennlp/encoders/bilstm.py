@@ -33,16 +33,16 @@ class BiLstm(Seq2SeqEncoder):
 
     def read_repeated(
         self,
-        sentences: torch.Tensor,
-        numbers: np.ndarray,
+        words: torch.Tensor,
+        places: np.ndarray,
         per_row: torch.Tensor,
         mask: torch.Tensor,
     ) -> torch.Tensor:
-        """`forward` of `cat([sentences[numbers], per_row], dim=-1)`, quicker in prediction."""
+        """`forward` of `cat([words[places], per_row], dim=-1)`, quicker in prediction."""
         packing, tokens = Packing.of(mask.sum(dim=1).cpu().numpy()), mask.size(1)
         inputs = RepeatedRows(
-            sentences.flatten(0, 1),
-            numbers[packing.rows] * tokens + packing.steps,
+            words,
+            places[packing.rows, packing.steps],
             take(per_row.flatten(0, 1), packing.rows * tokens + packing.steps),
         )
         return self._encode(inputs, packing, *mask.shape)

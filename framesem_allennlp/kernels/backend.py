@@ -22,7 +22,7 @@ def masked(scores: torch.Tensor, forbidden: np.ndarray) -> torch.Tensor:
 def is_compiled_for(tensor: torch.Tensor) -> bool:
     """The kernels take float32 on a CPU. `FRAMESEM_KERNELS=plain` turns them off."""
     return (
-        tensor.device.type == "cpu"
+        tensor.is_cpu
         and tensor.dtype == torch.float32
         and os.environ.get("FRAMESEM_KERNELS") != "plain"
     )
@@ -35,4 +35,4 @@ def may_approximate() -> bool:
 
 def as_array(tensor: torch.Tensor) -> np.ndarray:
     """The tensor's memory, in the one layout that the kernels are compiled for."""
-    return tensor.detach().contiguous().numpy()
+    return tensor.contiguous().numpy(force=True)

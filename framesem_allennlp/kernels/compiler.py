@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,11 @@ class _FolderCache(FunctionCache):
         self._cache_file = IndexDataCacheFile(self.cache_path, name, digest)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
+        # numba's own method first imports all that it could compile, which only a miss needs.
+        rtsys.initialize(target_context)
+        compiled = None
+        with self._guard_against_spurious_io_errors():
+            compiled = self._load_overload(sig, target_context)
         if compiled is None:
             _report_compiling()
         return compiled

@@ -22,61 +22,58 @@ from framesem_allennlp.kernels.lanes import (
 _NEGLIGIBLE = -30.0  # Far smaller weights would become subnormal numbers, which are slow.
 
 
-def sum_over_labels(scores: torch.Tensor, best: torch.Tensor | None = None) -> torch.Tensor:
-    """(spans, labels) to (spans,): `logsumexp`, which is its plain twin.
-
-    A caller that has `best_over_labels` already can pass it on.
-    """
-    if not is_compiled_for(scores):
-        return scores.logsumexp(dim=-1)
-    return _CompiledSums.apply(scores, as_array(best_over_labels(scores) if best is None else best))
-
-
-def best_over_labels(scores: torch.Tensor) -> torch.Tensor:
-    """(spans, labels) to (spans,), with no gradient. A NaN shows in the sum, and not here."""
-    if not is_compiled_for(scores):
-        return scores.detach().amax(dim=-1)
-    return torch.from_numpy(_peaks(as_array(scores)))
+def sum_over_labels(scores: torch.Tensor) -> torch.Tensor:
+    """(spans, labels) to (spans,): `logsumexp`, which is its plain twin."""
+    return _CompiledSums.apply(scores) if is_compiled_for(scores) else scores.logsumexp(dim=-1)
 
 
 class _CompiledSums(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, scores: torch.Tensor, peaks: np.ndarray) -> torch.Tensor:
-        sums = torch.from_numpy(np.log(_totals(as_array(scores), peaks)) + peaks)
+    def forward(context: Any, scores: torch.Tensor) -> torch.Tensor:
+        array, (peaks, totals) = as_array(scores), np.empty((2, len(scores)), np.float32)
+        fill_peaks(peaks, array)
+        fill_totals(totals, array, peaks)
+        sums = torch.from_numpy(np.log(totals) + peaks)
         context.save_for_backward(scores, sums)
         return sums
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
+    def backward(context: Any, gradient: torch.Tensor) -> torch.Tensor:
         scores, sums = context.saved_tensors
         to_scores = scores.new_empty(scores.shape)
         _share_out(*map(as_array, (to_scores, scores, sums, gradient)))
-        return to_scores, None
+        return to_scores
 
 
 @kernel
-def _peaks(scores: np.ndarray) -> np.ndarray:
-    peaks, is_label = np.empty(len(scores), np.float32), np.ones((1, scores.shape[1]), np.float32)
+def fill_peaks(peaks: np.ndarray, scores: np.ndarray) -> None:
+    """Each span's best score. A NaN shows in its total, and not here."""
+    last, is_label = _last_vector(scores)
+    padding = if_greater(1, is_label, -np.inf)
     for span in range(len(scores)):
-        peak = splat(-np.inf)
-        for k in range(0, scores.shape[1], LANES):
-            peak = at_least(
-                peak, load(scores, span, k) + if_greater(1, load(is_label, 0, k), -np.inf)
-            )
+        peak = at_least(splat(-np.inf), load(scores, span, last) + padding)
+        for k in range(0, last, LANES):
+            peak = at_least(peak, load(scores, span, k))
         peaks[span] = greatest_lane(peak)
-    return peaks
 
 
 @kernel
-def _totals(scores: np.ndarray, peaks: np.ndarray) -> np.ndarray:
-    totals, is_label = np.empty_like(peaks), np.ones((1, scores.shape[1]), np.float32)
+def fill_totals(totals: np.ndarray, scores: np.ndarray, peaks: np.ndarray) -> None:
+    """Each span's sum of exp(score - peak)."""
+    last, is_label = _last_vector(scores)
     for span in range(len(scores)):
-        total = splat(0)
-        for k in range(0, scores.shape[1], LANES):
-            weights = exp(at_least(load(scores, span, k) - peaks[span], _NEGLIGIBLE))
-            total += if_greater(load(is_label, 0, k), 0, weights)
+        behind = at_least(load(scores, span, last) - peaks[span], _NEGLIGIBLE)
+        total = if_greater(is_label, 0, exp(behind))
+        for k in range(0, last, LANES):
+            total += exp(at_least(load(scores, span, k) - peaks[span], _NEGLIGIBLE))
         totals[span] = add_lanes(total)
-    return totals
+
+
+@kernel
+def _last_vector(scores: np.ndarray) -> tuple[int, Any]:
+    """Where the last vector of a row starts, and 1 in each of its lanes that is in the row."""
+    last = (scores.shape[1] - 1) // LANES * LANES
+    return last, load(np.ones((1, scores.shape[1]), np.float32), 0, last)
 
 
 @kernel

@@ -7,9 +7,10 @@ import torch
 
 from framesem_allennlp.kernels.backend import as_array, is_compiled_for
 from framesem_allennlp.kernels.compiler import kernel
+from framesem_allennlp.kernels.fixed_weights import are_weights_fixed, once
 from framesem_allennlp.kernels.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
 from framesem_allennlp.kernels.row_copies import take_rows
-from framesem_allennlp.kernels.rows import take
+from framesem_allennlp.kernels.rows import sum_rows, take
 
 _CACHED_ROWS = 12  # Of the result, which is written and then read again
 
@@ -25,11 +26,20 @@ class RepeatedRows(NamedTuple):
     per_row: torch.Tensor
 
 
-Rows = torch.Tensor | RepeatedRows
+class SummedRows(NamedTuple):
+    """Stands for `sum_rows(table, ids)`, and multiplies each row of the table once."""
+
+    table: torch.Tensor
+    ids: np.ndarray
+
+
+Rows = torch.Tensor | RepeatedRows | SummedRows
 
 
 def expand_if_needed(inputs: Rows) -> Rows:
-    """Repeated rows become a whole tensor, unless the kernel for them can run."""
+    """Rows become a whole tensor, unless the kernels for their kind can run."""
+    if isinstance(inputs, SummedRows) and not is_compiled_for(inputs.table):
+        return sum_rows(*inputs)
     if isinstance(inputs, RepeatedRows) and (
         torch.is_grad_enabled() or not is_compiled_for(inputs.shared)
     ):
@@ -40,14 +50,24 @@ def expand_if_needed(inputs: Rows) -> Rows:
 def compiled_linear(
     inputs: Rows, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
-    """Its plain twin is `torch.nn.functional.linear`."""
+    """Its plain twin is `torch.nn.functional.linear`.
+
+    With fixed weights it keeps `weight` packed, so that must be the same tensor each time.
+    """
     inputs = expand_if_needed(inputs)
     if isinstance(inputs, RepeatedRows):
         return _repeated_linear(inputs, weight, bias)
+    if isinstance(inputs, SummedRows):
+        share = None if bias is None else bias / inputs.ids.shape[1]
+        return sum_rows(compiled_linear(inputs.table, weight, share), inputs.ids)
     if not is_compiled_for(inputs):
         return torch.nn.functional.linear(inputs, weight, bias)
-    outputs = _LinearFunction.apply(inputs.flatten(0, -2), weight, bias)
-    return outputs.view(*inputs.shape[:-1], len(weight))
+    rows = inputs.flatten(0, -2)
+    if are_weights_fixed():
+        outputs = _affine(rows, once((weight, "packed"), lambda: pack(weight.T)), len(weight), bias)
+    else:
+        outputs = _LinearFunction.apply(rows, weight, bias)
+    return outputs if inputs.dim() == 2 else outputs.view(*inputs.shape[:-1], len(weight))
 
 
 class CompiledLinear(torch.nn.Linear):
@@ -77,12 +97,11 @@ def _repeated_linear(
     inputs: RepeatedRows, weight: torch.Tensor, bias: torch.Tensor | None
 ) -> torch.Tensor:
     shared, places, per_row = inputs
-    for_shared, for_rows = (
-        x.contiguous().T for x in weight.split([shared.size(1), per_row.size(1)], 1)
-    )
-    table = _affine(shared, pack(for_shared), len(weight), bias)
+    parts = weight.split([shared.size(1), per_row.size(1)], 1)
+    for_shared, for_rows = once((weight, "split"), lambda: [pack(x.contiguous().T) for x in parts])
+    table = _affine(shared, for_shared, len(weight), bias)
     out = per_row.new_empty(len(per_row), len(weight))
-    _multiply_onto_rows(out.numpy(), as_array(per_row), pack(for_rows), table.numpy(), places)
+    _multiply_onto_rows(out.numpy(), as_array(per_row), for_rows, table.numpy(), places)
     return out
 
 

@@ -24,13 +24,10 @@ def log_partition(span_scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor
 
 
 def segment_marginals(
-    scores: torch.Tensor,
-    layout: SpanLayout,
-    spans: np.ndarray | slice = slice(None),
-    best: torch.Tensor | None = None,
+    scores: torch.Tensor, layout: SpanLayout, spans: np.ndarray | slice = slice(None)
 ) -> torch.Tensor:
     """(spans, labels): the probability of each segment, which is the gradient of log Z."""
-    span_scores = sum_over_labels(scores.detach(), best).requires_grad_()
+    span_scores = sum_over_labels(scores.detach()).requires_grad_()
     with torch.enable_grad():
         (span_marginals,) = torch.autograd.grad(
             log_partition(span_scores, layout).sum(), span_scores

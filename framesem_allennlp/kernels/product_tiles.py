@@ -92,10 +92,18 @@ def _tile_of(height: int) -> Any:
         index = panel.type
         rows = [builder.add(first_row, index(offset)) for offset in range(height)]
         remaining = builder.sub(matrices[0].shape[1], builder.mul(panel, index(PANEL)))
-        with builder.if_else(builder.icmp_signed(">", remaining, index(PANEL // 2))) as branches:
-            for branch, vectors in zip(branches, (_VECTORS, _VECTORS // 2), strict=True):
-                with branch:
+
+        def fill_as_many_as_needed(vectors: int) -> None:
+            if vectors == 1:
+                return fill(_Tile(builder, matrices, rows, panel, vectors))
+            is_wide = builder.icmp_signed(">", remaining, index(vectors // 2 * LANES))
+            with builder.if_else(is_wide) as (wide, narrow):
+                with wide:
                     fill(_Tile(builder, matrices, rows, panel, vectors))
+                with narrow:
+                    fill_as_many_as_needed(vectors // 2)
+
+        fill_as_many_as_needed(_VECTORS)
 
     @intrinsic
     def fill_tile(_: Any, out: Any, base: Any, left: Any, panels: Any, row: Any, panel: Any) -> Any:

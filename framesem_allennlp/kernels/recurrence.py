@@ -12,6 +12,7 @@ import torch
 
 from framesem_allennlp.kernels.backend import as_array
 from framesem_allennlp.kernels.compiler import kernel
+from framesem_allennlp.kernels.fixed_weights import once
 from framesem_allennlp.kernels.lanes import LANES, add_lanes, aligned_zeros, load, splat, store
 from framesem_allennlp.kernels.linear import Rows, compiled_linear
 from framesem_allennlp.kernels.lstm_cell import LstmWeights
@@ -28,19 +29,27 @@ def make_schedule(
     The first `continued` rows go on from a run of the states of the step just before. The others
     start from zero. The blocks of states must tile the result. Steps of no rows are dropped.
     """
-    columns = np.broadcast_arrays(rows, states, inputs, continued, states_before)
-    schedule = np.stack(columns, axis=-1)
-    return np.ascontiguousarray(schedule[schedule[..., 0] > 0], dtype=np.int64)
+    schedule = np.empty((*rows.shape, 5), dtype=np.int64)
+    for number, column in enumerate((rows, states, inputs, continued, states_before)):
+        schedule[..., number] = column
+    return schedule[rows > 0]
 
 
 def run_schedules(inputs: Rows, schedules: dict[LstmWeights, np.ndarray]) -> torch.Tensor:
     """(inputs, input_size) to (states, LSTMs x hidden): the states of each, side by side."""
-    weights, biases = (
-        torch.cat([getattr(x, name) for x in schedules]) for name in ("input", "bias")
-    )
-    recurrences = torch.stack([each.recurrence for each in schedules])
+    weights, biases, recurrences, to_gates = once(tuple(schedules), lambda: _joined(*schedules))
     projected = compiled_linear(inputs, weights, biases)
-    return _Recurrence.apply(projected, recurrences, torch.is_grad_enabled(), *schedules.values())
+    for_training = torch.is_grad_enabled()
+    return _Recurrence.apply(projected, recurrences, to_gates, for_training, *schedules.values())
+
+
+def _joined(*lstms: LstmWeights) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, list[Any]]:
+    return (
+        torch.cat([each.input for each in lstms]),
+        torch.cat([each.bias for each in lstms]),
+        torch.stack([each.recurrence for each in lstms]),
+        [pack(each.recurrence.T) for each in lstms],
+    )
 
 
 class _Recurrence(torch.autograd.Function):
@@ -51,6 +60,7 @@ class _Recurrence(torch.autograd.Function):
         context: Any,
         projected: torch.Tensor,
         recurrences: torch.Tensor,
+        to_gates: list[np.ndarray],
         for_training: bool,
         *schedules: np.ndarray,
     ) -> torch.Tensor:
@@ -61,7 +71,7 @@ class _Recurrence(torch.autograd.Function):
         widest = max(schedule[:, 0].max() for schedule in schedules)
         cells = projected.new_empty(shape[0] if for_training else 2 * widest, shape[1])
         arrays = [as_array(x) for x in (projected, cells, states)]
-        context.schedules, context.to_gates = schedules, [pack(each.T) for each in recurrences]
+        context.schedules, context.to_gates = schedules, to_gates
         for number, schedule in enumerate(schedules):
             _forward(number, schedule, hidden, for_training, context.to_gates[number], *arrays)
         context.save_for_backward(projected, recurrences, cells, states)
@@ -75,7 +85,7 @@ class _Recurrence(torch.autograd.Function):
         for number, schedule in enumerate(context.schedules):
             panels = context.to_gates[number], pack(recurrences[number])
             _backward(number, schedule, *panels, *arrays)
-        return *gradients, *[None] * (1 + len(context.schedules))
+        return *gradients, *[None] * (2 + len(context.schedules))
 
 
 @kernel

@@ -27,7 +27,7 @@ class ScoreKernels(NamedTuple):
     def run(
         self,
         shape: tuple[int, int],
-        constants: tuple[np.ndarray, ...],
+        constants: tuple[Any, ...],
         inputs: Sequence[torch.Tensor],
     ) -> torch.Tensor:
         """Scores of the shape (spans, labels). Those left unset are MASKED."""
@@ -64,7 +64,7 @@ class _CompiledScores(torch.autograd.Function):
         context: Any,
         kernels: ScoreKernels,
         shape: tuple[int, int],
-        constants: tuple[np.ndarray, ...],
+        constants: tuple[Any, ...],
         *tensors: torch.Tensor,
     ) -> torch.Tensor:
         scores = tensors[0].new_full(shape, MASKED)

@@ -15,6 +15,7 @@ from torch.utils.checkpoint import checkpoint
 
 from framesem_allennlp.kernels.backend import is_compiled_for
 from framesem_allennlp.kernels.compiler import kernel
+from framesem_allennlp.kernels.fixed_weights import once
 from framesem_allennlp.kernels.lanes import (
     LANES,
     aligned_zeros,
@@ -108,7 +109,8 @@ def compiled_score_segments(
         ids[:, column] = lookup.ids + sum(map(len, tables))
         tables.append(lookup.table)
     inputs = (spans.vectors, spans.projection, torch.cat(tables), labels, weights)
-    panels = pack(spans.projection.T), pack(spans.projection)
+    projection = spans.projection
+    panels = once((projection, "both ways"), lambda: (pack(projection.T), pack(projection)))
     constants = _Constants(layout.row_offsets, label_counts, ids, *panels)
     kernels = ScoreKernels(_score, _add_gradients, _Inputs, _SMALL_GRADIENT)
     return kernels.run((layout.size, labels.size(1)), constants, inputs)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.kernels.backend import is_compiled_for
-from framesem_allennlp.kernels.linear import RepeatedRows, Rows, expand_if_needed
+from framesem_allennlp.kernels.linear import Rows, expand_if_needed
 from framesem_allennlp.kernels.lstm_cell import LstmWeights
 from framesem_allennlp.kernels.recurrence import make_schedule, run_schedules
 
@@ -36,7 +36,7 @@ class Packing(NamedTuple):
 def packed_lstm(inputs: Rows, counts: np.ndarray, *directions: LstmWeights) -> torch.Tensor:
     """(items, input_size) to (items, directions x hidden). A second direction reads backwards."""
     inputs = expand_if_needed(inputs)
-    if isinstance(inputs, RepeatedRows) or is_compiled_for(inputs):
+    if not isinstance(inputs, torch.Tensor) or is_compiled_for(inputs):
         return compiled_packed_lstm(inputs, counts, *directions)
     return plain_packed_lstm(inputs, counts, *directions)
 

@@ -1,6 +1,7 @@
 """Where each span of a batch lies in a packed tensor."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ class SpanLayout:
         self.lengths = np.asarray(lengths, dtype=np.int64)
         self.max_width = min(max_width, int(self.lengths.max()))
         # Shape: (rows, max_width)
-        counts = np.maximum(self.lengths[:, None] - np.arange(self.max_width), 0)
+        self.counts = counts = np.maximum(self.lengths[:, None] - np.arange(self.max_width), 0)
         ends = counts.cumsum().reshape(counts.shape)
         # Shape: (rows, max_width). The index of the span of each width that starts at token 0.
         self.blocks = ends - counts
@@ -26,11 +27,23 @@ class SpanLayout:
         self.row_offsets = np.append(self.blocks[:, 0], ends[-1, -1])
         self.size = int(ends[-1, -1])
 
-        # Shapes: (spans,)
-        self.rows = np.arange(len(counts)).repeat(counts.sum(axis=1))
-        self.widths = np.tile(np.arange(1, self.max_width + 1), len(counts)).repeat(counts.ravel())
-        self.starts = np.arange(self.size) - self.blocks.repeat(counts.ravel())
-        self.ends = self.starts + self.widths
+    # Shapes: (spans,). The compiled kernels need none of these four.
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return np.arange(len(self.lengths)).repeat(np.diff(self.row_offsets))
+
+    @cached_property
+    def widths(self) -> np.ndarray:
+        widths = np.tile(np.arange(1, self.max_width + 1), len(self.lengths))
+        return widths.repeat(self.counts.ravel())
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        return np.arange(self.size) - self.blocks.repeat(self.counts.ravel())
+
+    @cached_property
+    def ends(self) -> np.ndarray:
+        return self.starts + self.widths
 
     def index(self, row: int, start: int, end: int) -> int:
         return int(self.blocks[row, end - start - 1]) + start

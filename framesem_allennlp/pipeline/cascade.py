@@ -1,12 +1,13 @@
 """Runs stages in turn, each filling in only what a sentence lacks."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from itertools import compress
 from typing import Literal, get_args
 
-from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.annotations import Frame, Sentence, replace
 from framesem_allennlp.stages.stage import ARGUMENTS, FRAMES, STAGES, TARGETS, Stage
 from framesem_allennlp.targets.user_targets import with_user_words
+from framesem_allennlp.text.windows import owned_frames
 
 Keep = Literal["nothing", "targets", "frames"]
 KEEP_CHOICES = get_args(Keep)
@@ -17,7 +18,7 @@ def kept(frames: tuple[Frame, ...] | None, keep: Keep) -> tuple[Frame, ...] | No
     if frames is None or keep == "nothing":
         return None
     return tuple(
-        replace(frame, arguments=())
+        (replace(frame, arguments=()) if frame.arguments else frame)
         if keep == "frames" and frame.frame is not None
         else replace(frame, frame=None, score=None, arguments=(), unlisted_sense=False)
         for frame in frames
@@ -45,7 +46,7 @@ def run_cascade(
         found = iter(stages[TARGETS].annotate(bare))
         if stages[TARGETS].words:
             found = (with_user_words(sentence, stages[TARGETS]) for sentence in found)
-        sentences = [next(found) if each.frames is None else each for each in sentences]
+        sentences = [_owned(next(found)) if each.frames is None else each for each in sentences]
 
     # The last stage is always the archive's own, never a borrowed one.
     namer = next((x for x in stages.values() if x.tags_in_context), list(stages.values())[-1])
@@ -58,6 +59,12 @@ def run_cascade(
     elif ARGUMENTS in stages:
         sentences = stages[ARGUMENTS].annotate(sentences)
     return sentences
+
+
+def _owned(sentence: Sentence) -> Sentence:
+    if sentence.owned is None:
+        return sentence
+    return replace(sentence, frames=owned_frames(sentence, sentence.frames or ()))
 
 
 def _with_units(sentence: Sentence, stage: Stage) -> Sentence:
@@ -81,9 +88,16 @@ def _with_named_frames(sentence: Sentence) -> Sentence:
 def _annotate_some(
     stage: Stage, sentences: Sequence[Sentence], is_wanted: Callable[[Frame], bool]
 ) -> list[Sentence]:
-    wanted = [replace(s, frames=tuple(filter(is_wanted, s.frames or ()))) for s in sentences]
-    done = (frame for sentence in stage.annotate(wanted) for frame in sentence.frames or ())
-    return [
-        replace(s, frames=tuple(next(done) if is_wanted(f) else f for f in s.frames or ()))
-        for s in sentences
+    choices = [[is_wanted(frame) for frame in each.frames or ()] for each in sentences]
+    wanted = [
+        each if all(chosen) else replace(each, frames=tuple(compress(each.frames or (), chosen)))
+        for each, chosen in zip(sentences, choices, strict=True)
     ]
+    return list(map(_merged, sentences, stage.annotate(wanted), choices))
+
+
+def _merged(sentence: Sentence, annotated: Sentence, chosen: list[bool]) -> Sentence:
+    if all(chosen):
+        return annotated
+    done, pairs = iter(annotated.frames or ()), zip(sentence.frames or (), chosen, strict=True)
+    return replace(sentence, frames=tuple([next(done) if x else frame for frame, x in pairs]))

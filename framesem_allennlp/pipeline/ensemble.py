@@ -42,6 +42,10 @@ class Ensemble(Stage[Any]):
         self.pass_per_target = stages[0].pass_per_target
         super().__init__(vocab, resources, serialization_dir)
         self._members = stages
+        # The members' scores must line up.
+        self.narrows_rows = all(stage.narrows_rows for stage in stages)
+        for stage in stages:
+            stage.narrows_rows = self.narrows_rows
         self.parts = torch.nn.ModuleList(stages)
 
     @overrides(check_signature=False)

@@ -1,8 +1,11 @@
 """The parser's result."""
 
 from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from framesem_allennlp.annotations import Frame, Record, Span
+
+_ALL_FIELDS = attrgetter(*(field.name for field in fields(Record)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +19,7 @@ class Parse(Record):
 
     @classmethod
     def of(cls, record: Record) -> "Parse":
-        return cls(*(getattr(record, field.name) for field in fields(record)))
+        return cls(*_ALL_FIELDS(record))
 
     def _repr_html_(self) -> str:
         from framesem_allennlp.display.html import fragment

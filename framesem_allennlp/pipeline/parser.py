@@ -3,17 +3,17 @@
 import logging
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
 from typing import Any
 
 from framesem_allennlp.analysis.filters import NO_FILTER, FrameFilter
-from framesem_allennlp.annotations import Failure, Labelling, Record, Sentence
+from framesem_allennlp.annotations import Failure, Frame, Labelling, Record, Sentence, replace
 from framesem_allennlp.errors import FramesemError, RecordError
 from framesem_allennlp.formats.records import record_or_failure
+from framesem_allennlp.kernels.fixed_weights import fixed_weights
 from framesem_allennlp.lexical.user_words import UserWords
 from framesem_allennlp.pipeline.batches import BATCH_RECORDS, in_batches
 from framesem_allennlp.pipeline.cascade import KEEP_CHOICES, Keep, kept, run_cascade
@@ -23,6 +23,7 @@ from framesem_allennlp.pipeline.parse import Parse
 from framesem_allennlp.stages.archived_model import ArchivedModel
 from framesem_allennlp.stages.stage import FRAMES, STAGES, TARGETS, Stage
 from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
+from framesem_allennlp.text.layout import Layout
 
 logger = logging.getLogger(__name__)
 
@@ -48,6 +49,7 @@ class Parser:
         self._wanted = wanted
         model.prepare_for_parsing()
         self._model = model
+        self._from_weights: dict[Hashable, Any] = {}
         self._stages: dict[str, Stage] = model.stages()
         self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
         self._has_noticed = False
@@ -185,25 +187,38 @@ class Parser:
     def _parse_together(
         self, batch: list[Record | Failure], wanted: FrameFilter, labelling: Labelling
     ) -> Iterator[Parse | Failure]:
-        by_record = [[] if isinstance(item, Failure) else to_sentences(item) for item in batch]
-        asked = (replace(each, labelling=labelling) for each in chain.from_iterable(by_record))
-        parsed = self._parse_sentences(asked, wanted)
-        for item, sentences in zip(batch, by_record, strict=True):
+        records = [(item, Layout(item)) for item in batch if isinstance(item, Record)]
+        sentences = chain.from_iterable(starmap(to_sentences, records))
+        is_wanted = None if wanted.keeps_all else self._early_test(wanted)
+        asked = (replace(each, labelling=labelling) for each in sentences)
+        parsed = self._parse_sentences(asked, is_wanted)
+        layouts = (layout for _, layout in records)
+        for item in batch:
             if isinstance(item, Failure):
                 yield item
             else:
-                annotated = list(islice(parsed, len(sentences)))
-                yield Parse.of(with_frames(item, annotated, score_digits=_SCORE_DIGITS))
+                layout = next(layouts)
+                annotated = list(islice(parsed, len(layout.sentences)))
+                if is_wanted and item.frames is None:
+                    annotated = [
+                        replace(each, frames=tuple(filter(is_wanted, each.frames or ())))
+                        for each in annotated
+                    ]
+                yield Parse.of(with_frames(item, annotated, layout, score_digits=_SCORE_DIGITS))
 
-    def _parse_sentences(
-        self, sentences: Iterator[Sentence], wanted: FrameFilter
-    ) -> Iterator[Sentence]:
+    def _early_test(self, wanted: FrameFilter) -> Callable[[Frame], bool]:
         # A score may yet be rounded up to the least that is wanted.
         lenient = replace(wanted, min_score=wanted.min_score - 10**-_SCORE_DIGITS)
-        is_wanted = None if wanted.keeps_all else partial(lenient.wants, lexicon=self.lexicon)
+        return partial(lenient.wants, lexicon=self.lexicon)
+
+    def _parse_sentences(
+        self, sentences: Iterator[Sentence], is_wanted: Callable[[Frame], bool] | None
+    ) -> Iterator[Sentence]:
         run = partial(run_cascade, self._stages, is_wanted=is_wanted)
         while some := list(islice(sentences, _BATCH_SENTENCES)):
-            yield from self._model.run_stages(run, some)
+            with fixed_weights(self._from_weights):
+                parsed = self._model.run_stages(run, some)
+            yield from parsed
 
 
 def _to_record(text: Input) -> Record | Failure:

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 
-from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.annotations import Sentence, replace
+from framesem_allennlp.stages.target_rows import REACH
 
 Annotate = Callable[[list[Sentence]], list[Sentence]]
 
+_BATCH_TOKENS = 4000
 _pause: ContextVar[Callable[[], None] | None] = ContextVar("pause", default=None)
 
 
@@ -22,14 +25,56 @@ def between_batches(pause: Callable[[], None] | None) -> Iterator[None]:
 
 
 def annotate_in_batches(
-    annotate: Annotate, sentences: Sequence[Sentence], *, tokens: int = 4000
+    annotate: Annotate, sentences: Sequence[Sentence], *, tokens: int = _BATCH_TOKENS
 ) -> list[Sentence]:
     """Calls `annotate` on each batch, and puts the results back in order.
 
     `tokens` counts padding. Smaller batches spend more in Python, and larger ones leave the cache.
     """
+    shapes = [(1, len(sentence.tokens)) for sentence in sentences]
+    return _annotate(annotate, sentences, shapes, tokens)
+
+
+def annotate_each_target(annotate: Annotate, sentences: Sequence[Sentence]) -> list[Sentence]:
+    """For a stage that reads a sentence once for each target.
+
+    A sentence with many targets is spread over batches, so memory stays flat.
+    """
+    parts = [list(_parts(sentence)) for sentence in sentences]
+    flat = [part for of_sentence in parts for part in of_sentence]
+    shapes = [(len(part.frames or ()), _row_length(part)) for part in flat]
+    found = iter(_annotate(annotate, flat, shapes, _BATCH_TOKENS))
+    return [
+        next(found)
+        if len(own) == 1
+        else replace(
+            sentence, frames=tuple(x for y in islice(found, len(own)) for x in y.frames or ())
+        )
+        for sentence, own in zip(sentences, parts, strict=True)
+    ]
+
+
+def _parts(sentence: Sentence) -> Iterator[Sentence]:
+    frames, most = sentence.frames or (), max(_BATCH_TOKENS // max(_row_length(sentence), 1), 1)
+    if 0 < len(frames) <= most:
+        yield sentence
+    else:
+        for first in range(0, len(frames), most):
+            yield replace(sentence, frames=frames[first : first + most])
+
+
+def _row_length(sentence: Sentence) -> int:
+    return len(sentence.tokens) if sentence.cut_from is None else 2 * REACH + 1
+
+
+def _annotate(
+    annotate: Annotate, sentences: Sequence[Sentence], shapes: list[tuple[int, int]], tokens: int
+) -> list[Sentence]:
+    """`shapes` has the number and the length of each sentence's rows."""
     annotated = list(sentences)
-    for numbers in _batches(sentences, tokens):
+    # A sentence known to have no target leaves nothing to do.
+    wanted = [number for number, sentence in enumerate(sentences) if sentence.frames != ()]
+    for numbers in _batches(wanted, shapes, tokens):
         if pause := _pause.get():
             pause()
         # Batches within this one share the model's state, such as one pass of its encoder.
@@ -40,14 +85,15 @@ def annotate_in_batches(
     return annotated
 
 
-def _batches(sentences: Sequence[Sentence], tokens: int) -> Iterator[list[int]]:
-    # A sentence known to have no target leaves nothing to do.
-    numbers = [number for number, sentence in enumerate(sentences) if sentence.frames != ()]
+def _batches(numbers: list[int], shapes: list[tuple[int, int]], tokens: int) -> Iterator[list[int]]:
     batch: list[int] = []
-    for number in sorted(numbers, key=lambda number: len(sentences[number].tokens)):
-        if batch and (len(batch) + 1) * len(sentences[number].tokens) > tokens:
+    batch_rows = 0
+    for number in sorted(numbers, key=lambda number: shapes[number][1]):
+        rows, length = shapes[number]
+        if batch and (batch_rows + rows) * length > tokens:
             yield batch
-            batch = []
+            batch, batch_rows = [], 0
         batch.append(number)
+        batch_rows += rows
     if batch:
         yield batch

@@ -1,7 +1,7 @@
 """What the models of all three stages have in common."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -20,7 +20,7 @@ from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.stages.allocator import reuse_freed_memory
 from framesem_allennlp.stages.archived_model import ArchivedModel
-from framesem_allennlp.stages.batching import annotate_in_batches
+from framesem_allennlp.stages.batching import annotate_each_target, annotate_in_batches
 from framesem_allennlp.stages.distributed import reaching_all_parameters
 from framesem_allennlp.stages.embeddings import UNKNOWN
 from framesem_allennlp.stages.metrics import FrameMetrics
@@ -40,6 +40,8 @@ class Stage(ArchivedModel, Generic[Scores]):
     metric_names: tuple[str, ...]
     pass_per_target = False
     """Whether the encoder reads a sentence once for each target, and not once for all."""
+    narrows_rows = True
+    """Whether, in a window, such a pass reads only the tokens near its target."""
     tags_in_context = False
     """Whether it knows parts of speech better than the tagger does."""
 
@@ -116,9 +118,9 @@ class Stage(ArchivedModel, Generic[Scores]):
 
     def annotate(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Adds this stage's layer to any number of sentences of any length."""
-        run = self._annotate_each_target if self.pass_per_target else self._annotate_in_batches
+        in_batches = annotate_each_target if self.pass_per_target else annotate_in_batches
         with torch.no_grad():
-            return annotate_in_windows(run, list(sentences))
+            return annotate_in_windows(partial(in_batches, self._annotate_batch), sentences)
 
     def name_unit(self, sentence: Sentence, frame: Frame) -> str:
         """The likeliest lexical unit of a target that was given without one."""
@@ -140,19 +142,8 @@ class Stage(ArchivedModel, Generic[Scores]):
 
         return min(units, key=unlikeliness)
 
-    def _annotate_each_target(self, sentences: list[Sentence]) -> list[Sentence]:
-        """A sentence with many targets is spread over batches, so memory stays flat."""
-        passes = [
-            replace(each, frames=(frame,)) for each in sentences for frame in each.frames or ()
-        ]
-        found = (frame for each in self._annotate_in_batches(passes) for frame in each.frames or ())
-        return [
-            replace(sentence, frames=tuple(next(found) for _ in sentence.frames or ()))
-            for sentence in sentences
-        ]
-
-    def _annotate_in_batches(self, sentences: list[Sentence]) -> list[Sentence]:
-        return annotate_in_batches(lambda batch: self.decode(self.score(batch), batch), sentences)
+    def _annotate_batch(self, batch: list[Sentence]) -> list[Sentence]:
+        return self.decode(self.score(batch), batch)
 
 
 def mean_scores(members: Sequence[torch.Tensor]) -> torch.Tensor:

@@ -1,11 +1,14 @@
 """A batch seen as one row for each target."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from framesem_allennlp.annotations import Frame, Sentence
+from framesem_allennlp.annotations import Frame, Sentence, replace
+
+REACH = 24
+"""In a window of a long sentence, how many tokens on either side of a target its row keeps."""
 
 
 class TargetRows:
@@ -13,39 +16,53 @@ class TargetRows:
 
     def __init__(self, sentences: Sequence[Sentence]) -> None:
         self._batch = sentences
-        pairs = [
-            (number, frame)
-            for number, sentence in enumerate(sentences)
-            for frame in sentence.frames or ()
-        ]
-        self._order = sorted(range(len(pairs)), key=lambda row: pairs[row][1].frame is None)
-        self.frames = [pairs[row][1] for row in self._order]
-        self.framed = sum(frame.frame is not None for frame in self.frames)
+        frames = [frame for sentence in sentences for frame in sentence.frames or ()]
+        numbers = np.arange(len(sentences)).repeat([len(x.frames or ()) for x in sentences])
+        is_bare = np.array([frame.frame is None for frame in frames], dtype=np.bool_)
+        self._order = is_bare.argsort(kind="stable")
+        self.frames = [frames[row] for row in self._order.tolist()]
+        self.framed = len(frames) - int(is_bare.sum())
         # Shapes: (rows,)
-        self.sentence_numbers = np.array([pairs[row][0] for row in self._order])
-        self.sentences = [sentences[number] for number in self.sentence_numbers]
-        self.lengths = np.array([len(sentence.tokens) for sentence in self.sentences])
+        self.sentence_numbers = numbers[self._order]
+        self.sentences = [sentences[number] for number in self.sentence_numbers.tolist()]
+        self.lengths = np.array([len(each.tokens) for each in sentences])[self.sentence_numbers]
+        self.offsets = np.zeros_like(self.lengths)
+        """Where each row starts in its sentence. The lengths and the extents count from there."""
+        starts = [frame.target[0][0] for frame in self.frames]
+        ends = [frame.target[-1][1] for frame in self.frames]
         # Shape: (rows, 2). From the start of a target's first piece to the end of its last.
-        self.extents = np.array([(each.target[0][0], each.target[-1][1]) for each in self.frames])
+        self.extents = np.column_stack([starts, ends])
+
+    def narrow(self) -> None:
+        """Cuts each row of a window down to `REACH`, so that it costs as much as a sentence's."""
+        is_window = np.array([x.cut_from is not None for x in self._batch])[self.sentence_numbers]
+        self.offsets = is_window * np.maximum(self.extents[:, 0] - REACH, 0)
+        ends = np.minimum(self.lengths, self.extents[:, 1] + REACH)
+        self.lengths = np.where(is_window, ends - self.offsets, self.lengths)
+        self.extents = self.extents - self.offsets[:, None]
 
     def distinct_sentences(self) -> tuple[list[Sentence], np.ndarray]:
         """One sentence for each run of tokens, and each row's place among them."""
-        distinct = {sentence.tokens: sentence for sentence in self.sentences}
+        distinct = {each.tokens: each for each in self._batch if each.frames}
         places = {tokens: place for place, tokens in enumerate(distinct)}
-        return list(distinct.values()), np.array([places[each.tokens] for each in self.sentences])
+        numbers = np.array([places.get(each.tokens, 0) for each in self._batch])
+        return list(distinct.values()), numbers[self.sentence_numbers]
 
     def in_target(self) -> np.ndarray:
         """(rows, tokens): whether each token is a part of the row's target."""
-        mask = np.zeros((len(self.frames), self.lengths.max()), dtype=np.bool_)
+        places = np.arange(self.lengths.max())
+        mask = (self.extents[:, :1] <= places) & (places < self.extents[:, 1:])
         for row, frame in enumerate(self.frames):
-            for start, end in frame.target:
-                mask[row, start:end] = True
+            if len(frame.target) > 1:
+                mask[row] = False
+                for start, end in frame.target - self.offsets[row]:
+                    mask[row, start:end] = True
         return mask
 
     def with_frames(self, frames: Iterable[Frame]) -> list[Sentence]:
         """The batch, with a new frame for each row."""
-        ordered = (frame for _, frame in sorted(zip(self._order, frames, strict=True)))
+        ordered = map(list(frames).__getitem__, self._order.argsort().tolist())
         return [
-            replace(sentence, frames=tuple(next(ordered) for _ in sentence.frames or ()))
+            replace(sentence, frames=tuple(islice(ordered, len(sentence.frames or ()))))
             for sentence in self._batch
         ]

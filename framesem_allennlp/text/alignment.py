@@ -1,7 +1,6 @@
 """From a record, whose spans count characters, to the sentences that models read, and back."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from framesem_allennlp.annotations import (
     Argument,
@@ -11,6 +10,7 @@ from framesem_allennlp.annotations import (
     Span,
     covered_text,
     join_adjacent,
+    replace,
 )
 from framesem_allennlp.errors import RecordError
 from framesem_allennlp.text.layout import (
@@ -53,7 +53,7 @@ def segment(record: Record) -> Record:
     else:
         spans, sentences = _tokenize_around_annotation(record)
     if tokens is None:
-        tokens = tuple(text[start:end] for start, end in spans)
+        tokens = tuple([text[start:end] for start, end in spans])
     if sentences is None:
         whole = trim(text, (spans[0][0], spans[-1][1])) if spans else None
         sentences = (whole,) if whole else ()
@@ -64,21 +64,23 @@ def segment(record: Record) -> Record:
                 f"one of `{name}` for each, or leave out `{name}`."
             )
     segmented = replace(record, tokens=tokens, token_spans=spans, sentences=sentences)
-    layout = Layout(segmented)
-    for frame in record.frames or ():
-        layout.sentence_of(frame)
+    # What was all found here needs no check.
+    if record.frames or (record.tokens, record.token_spans, record.sentences) != (None,) * 3:
+        layout = Layout(segmented)
+        for frame in record.frames or ():
+            layout.sentence_of(frame)
     if record.dependencies is not None or record.phrases is not None:
         # For its errors, which then cost this record alone.
         to_sentences(segmented)
     return segmented
 
 
-def to_sentences(record: Record) -> list[Sentence]:
+def to_sentences(record: Record, layout: Layout | None = None) -> list[Sentence]:
     """The sentences of a segmented record, with normalised tokens and spans that count them.
 
     Adjacent pieces of a target are joined. Those of an argument stay apart, as the scorer needs.
     """
-    layout = Layout(record)
+    layout = layout or Layout(record)
     frames: list[list[Frame]] = [[] for _ in layout.sentences]
     for frame in record.frames or ():
         number = layout.sentence_of(frame)
@@ -86,7 +88,7 @@ def to_sentences(record: Record) -> list[Sentence]:
     tokens, tags = record.tokens or (), record.pos_tags
     places = [layout.indices[first:after] for first, after in layout.sentences]
     words = [
-        tuple(normalize_token(tokens[index]) for index in in_sentence) for in_sentence in places
+        tuple([normalize_token(tokens[index]) for index in in_sentence]) for in_sentence in places
     ]
     arcs = None if record.dependencies is None else split_dependencies(record.dependencies, places)
     phrases = None if record.phrases is None else read_phrases(record.phrases, words)
@@ -103,7 +105,11 @@ def to_sentences(record: Record) -> list[Sentence]:
 
 
 def with_frames(
-    record: Record, sentences: Sequence[Sentence], *, score_digits: int | None = None
+    record: Record,
+    sentences: Sequence[Sentence],
+    layout: Layout | None = None,
+    *,
+    score_digits: int | None = None,
 ) -> Record:
     """The segmented record with the frames of its annotated sentences, in characters again.
 
@@ -111,7 +117,7 @@ def with_frames(
     `to_sentences` gave. They keep their order, targets and unknown keys. Otherwise the frames come
     in the order of the text.
     """
-    layout = Layout(record)
+    layout = layout or Layout(record)
     found = [
         [_in_characters(frame, layout, first, score_digits) for frame in sentence.frames or ()]
         for (first, _), sentence in zip(layout.sentences, sentences, strict=True)
@@ -152,19 +158,18 @@ def _in_tokens(frame: Frame, layout: Layout, offset: int) -> Frame:
 
 
 def _in_characters(frame: Frame, layout: Layout, offset: int, digits: int | None) -> Frame:
-    def convert(spans: Iterable[Span]) -> tuple[tuple[Span, ...], str]:
-        pieces = [layout.to_characters((start + offset, end + offset)) for start, end in spans]
-        return tuple(pieces), covered_text(layout.text, pieces)
+    arguments = []
+    for each in frame.arguments:
+        spans, text = layout.quote(each.spans, offset)
+        score = _rounded(each.score, digits)
+        arguments.append(Argument(each.role, spans, text, each.core, score, each.extra))
+    target, text = layout.quote(join_adjacent(frame.target), offset)
+    score = _rounded(frame.score, digits)
+    return replace(frame, target=target, text=text, score=score, arguments=tuple(arguments))
 
-    def shorten(score: float | None) -> float | None:
-        return score if score is None or digits is None else round(score, digits)
 
-    arguments = tuple(
-        Argument(each.role, *convert(each.spans), each.core, shorten(each.score), each.extra)
-        for each in frame.arguments
-    )
-    target, text = convert(join_adjacent(frame.target))
-    return replace(frame, target=target, text=text, score=shorten(frame.score), arguments=arguments)
+def _rounded(score: float | None, digits: int | None) -> float | None:
+    return score if score is None or digits is None else round(score, digits)
 
 
 def _check_in_order(text: str, spans: Iterable[Span], what: str) -> None:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
-from framesem_allennlp.annotations import Frame, Record, Span
+from framesem_allennlp.annotations import Frame, Record, Span, covered_text
 from framesem_allennlp.errors import RecordError
 from framesem_allennlp.text.markup import Reading
 from framesem_allennlp.text.normalization import INVISIBLE
@@ -96,21 +96,29 @@ class Layout:
             ]
             self.indices = [index for index, span in enumerate(trimmed) if span]
             spans = list(filter(None, trimmed))
-        self.starts = [start for start, _ in spans]
-        self.ends = [end for _, end in spans]
+        self._starts = [start for start, _ in spans]
+        self._ends = [end for _, end in spans]
         self.sentences = self._group(record.sentences)
         """Each sentence as a span of tokens."""
         self._sentence_starts = [start for start, _ in self.sentences]
 
     def to_characters(self, span: Span) -> Span:
-        return self.starts[span[0]], self.ends[span[1] - 1]
+        return self._starts[span[0]], self._ends[span[1] - 1]
+
+    def quote(self, spans: Sequence[Span], offset: int) -> tuple[tuple[Span, ...], str]:
+        """Spans that count tokens from `offset`, in characters and with their text."""
+        if len(spans) == 1:
+            start, end = self._starts[spans[0][0] + offset], self._ends[spans[0][1] + offset - 1]
+            return ((start, end),), self.text[start:end]
+        pieces = [self.to_characters((start + offset, end + offset)) for start, end in spans]
+        return tuple(pieces), covered_text(self.text, pieces)
 
     def to_tokens(self, span: Span, what: str) -> Span:
-        first, last = bisect_left(self.starts, span[0]), bisect_left(self.ends, span[1])
-        if first <= last < len(self.ends) and (self.starts[first], self.ends[last]) == span:
+        first, last = bisect_left(self._starts, span[0]), bisect_left(self._ends, span[1])
+        if first <= last < len(self._ends) and (self._starts[first], self._ends[last]) == span:
             return first, last + 1
         start, end = trim_annotation(self.text, span, what)
-        first, after = bisect_right(self.ends, start), bisect_left(self.starts, end)
+        first, after = bisect_right(self._ends, start), bisect_left(self._starts, end)
         if first >= after:
             raise RecordError(
                 f"The {what} {describe(self.text, span)} covers no token. Move it onto a token, "
@@ -127,11 +135,11 @@ class Layout:
 
     def sentence_of(self, frame: Frame) -> int:
         """The number of the sentence that holds all of a frame whose spans count characters."""
-        pieces = named_pieces(frame)
-        target = pieces[0][0]
-        number = bisect_right(self._sentence_starts, self.to_tokens(target, "target")[0]) - 1
+        (target, _), *others = named_pieces(frame)
+        first, after = self.to_tokens(target, "target")
+        number = bisect_right(self._sentence_starts, first) - 1
         sentence = self.sentences[number]
-        for span, what in pieces:
+        for span, what in others if after <= sentence[1] else [(target, "target")]:
             first, after = self.to_tokens(span, what)
             if first < sentence[0] or after > sentence[1]:
                 raise RecordError(
@@ -146,7 +154,7 @@ class Layout:
         groups: list[Span] = []
         placed = 0
         for start, end in sentences:
-            first, after = bisect_right(self.ends, start), bisect_left(self.starts, end)
+            first, after = bisect_right(self._ends, start), bisect_left(self._starts, end)
             if first >= after:
                 continue
             if first > placed:
@@ -159,7 +167,7 @@ class Layout:
                 )
             groups.append((first, after))
             placed = after
-        if placed < len(self.starts):
+        if placed < len(self._starts):
             token = describe(self.text, self.to_characters((placed, placed + 1)))
             raise RecordError(
                 f"The token {token} is outside every sentence. Widen a sentence, add one, or "

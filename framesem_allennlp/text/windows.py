@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from framesem_allennlp.annotations import Frame, Sentence, Span
+from framesem_allennlp.annotations import Frame, Sentence, Span, replace
 from framesem_allennlp.trees.excerpts import excerpt
 
 
@@ -12,8 +12,6 @@ from framesem_allennlp.trees.excerpts import excerpt
 class _Window:
     sentence: Sentence
     offset: int
-    owned: range
-    """The tokens of the whole sentence whose targets this window answers for."""
     frame_indices: Sequence[int] = ()
     """Where its given frames stood among those of the whole sentence."""
 
@@ -49,6 +47,12 @@ def annotate_in_windows(
     ]
 
 
+def owned_frames(sentence: Sentence, frames: Iterable[Frame]) -> tuple[Frame, ...]:
+    """Those that a window answers for. A whole sentence answers for all."""
+    owned = sentence.owned
+    return tuple(frame for frame in frames if owned is None or _first_token(frame) in owned)
+
+
 def _cut(sentence: Sentence, size: int) -> list[_Window]:
     length = len(sentence.tokens)
     margin = size // 4
@@ -60,8 +64,9 @@ def _cut(sentence: Sentence, size: int) -> list[_Window]:
         if frames is not None:
             end = max(end, *(end for frame in frames for _, end in frame.target))
             frames = tuple(_shift(replace(frame, arguments=()), -start) for frame in frames)
-        owned = range(number * stride, (number + 1) * stride)
-        return _Window(replace(excerpt(sentence, start, end), frames=frames), start, owned, indices)
+        owned = range(number * stride - start, (number + 1) * stride - start)
+        cut = replace(excerpt(sentence, start, end), frames=frames, owned=owned)
+        return _Window(cut, start, indices)
 
     if sentence.frames is None:
         return [window(number, None) for number, _ in enumerate(range(0, length, stride))]
@@ -77,12 +82,12 @@ def _cut(sentence: Sentence, size: int) -> list[_Window]:
 def _join(sentence: Sentence, windows: list[_Window], results: Iterator[Sentence]) -> Sentence:
     frames: list[Frame] = list(sentence.frames or ())
     for window in windows:
-        found = [_shift(frame, window.offset) for frame in next(results).frames or ()]
+        found = next(results).frames or ()
         if sentence.frames is None:
-            frames += [frame for frame in found if _first_token(frame) in window.owned]
+            frames += [_shift(x, window.offset) for x in owned_frames(window.sentence, found)]
         else:
             for index, frame in zip(window.frame_indices, found, strict=True):
-                frames[index] = frame
+                frames[index] = _shift(frame, window.offset)
     return replace(sentence, frames=tuple(frames))
 
 
@@ -92,7 +97,7 @@ def _first_token(frame: Frame) -> int:
 
 def _shift(frame: Frame, offset: int) -> Frame:
     def moved(spans: Iterable[Span]) -> tuple[Span, ...]:
-        return tuple((start + offset, end + offset) for start, end in spans)
+        return tuple([(start + offset, end + offset) for start, end in spans])
 
     arguments = tuple(replace(each, spans=moved(each.spans)) for each in frame.arguments)
     return replace(frame, target=moved(frame.target), arguments=arguments)

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
@@ -22,6 +23,7 @@ from framesem_allennlp.kernels.partition import (
     plain_log_partition,
     segment_marginals,
 )
+from framesem_allennlp.kernels.score_kernels import mask_absent_labels
 from framesem_allennlp.kernels.span_layout import SpanLayout
 from framesem_allennlp.kernels.viterbi import compiled_viterbi, plain_viterbi
 
@@ -165,7 +167,18 @@ def test_the_twins_agree_on_long_sentences(seed):
     assert_close(compiled, plain)
     gradients = [torch.autograd.grad(each, scores, weights) for each in (compiled, plain)]
     assert_close(*gradients, atol=1e-4, rtol=1e-4)
-    assert compiled_viterbi(scores, layout).tolist() == plain_viterbi(scores, layout).tolist()
+
+
+@pytest.mark.parametrize("scale", [1, 30])
+def test_the_decoders_agree_on_long_sentences_with_any_number_of_labels(scale):
+    torch.manual_seed(scale)
+    layout, counts = SpanLayout([70, 1, 33, 20, 21], 20), np.array([3, 40, 16, 17, 1])
+    scores = mask_absent_labels(scale * torch.randn(layout.size, 40), layout, counts)
+
+    compiled, plain = compiled_viterbi(scores, layout), plain_viterbi(scores.double(), layout)
+
+    assert compiled.places.tolist() == plain.places.tolist()
+    assert_close(compiled.probabilities.copy(), plain.probabilities, check_dtype=False)
 
 
 @pytest.mark.parametrize("scale", [10_000.0, -10_000.0])

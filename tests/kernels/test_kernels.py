@@ -14,8 +14,9 @@ from framesem_allennlp.kernels.endpoint_scores import (
     compiled_score_endpoints,
     plain_score_endpoints,
 )
-from framesem_allennlp.kernels.label_sums import best_over_labels, sum_over_labels
-from framesem_allennlp.kernels.linear import RepeatedRows, compiled_linear
+from framesem_allennlp.kernels.fixed_weights import fixed_weights
+from framesem_allennlp.kernels.label_sums import sum_over_labels
+from framesem_allennlp.kernels.linear import RepeatedRows, SummedRows, compiled_linear
 from framesem_allennlp.kernels.lstm_cell import LstmWeights
 from framesem_allennlp.kernels.segment_scorer import (
     Lookup,
@@ -129,7 +130,8 @@ def test_rows_that_share_a_sentence_are_read_as_if_each_had_its_copy(layers, ker
     mask = torch.arange(9) < torch.tensor([9, 1, 6])[numbers, None]
 
     with torch.no_grad():
-        shared = lstm.read_repeated(sentences, numbers, per_row, mask)
+        places = 9 * numbers[:, None] + np.arange(9)
+        shared = lstm.read_repeated(sentences.flatten(0, 1), places, per_row, mask)
         copied = lstm(torch.cat([sentences[numbers], per_row], dim=-1), mask)
 
     assert_close(shared[mask], copied[mask])
@@ -145,15 +147,43 @@ def test_rows_that_share_a_part_pass_their_gradient_on():
     assert_twins(outputs, torch.cat([shared[places], per_row], dim=1) @ weight.T, inputs)
 
 
+@pytest.mark.parametrize("kernels", ["exact", "plain"])
+@pytest.mark.parametrize("size", [7, 101])
+def test_rows_that_are_sums_are_multiplied_by_their_terms(size, kernels, monkeypatch):
+    monkeypatch.setenv("FRAMESEM_KERNELS", kernels)
+    shapes = [(4, 5), (size, 5), (size,)]
+    table, weight, bias = inputs = [torch.randn(x, requires_grad=True) for x in shapes]
+    ids = np.array([[0, 0, 3], [2, 1, 0]])
+
+    outputs = compiled_linear(SummedRows(table, ids), weight, bias)
+
+    assert_twins(outputs, table[ids].sum(dim=1) @ weight.T + bias, inputs)
+
+
+@torch.no_grad()
+def test_weights_are_packed_once_only_while_they_are_fixed():
+    lstm, inputs, mask = BiLstm(5, 6), torch.randn(2, 3, 5), torch.ones(2, 3, dtype=torch.bool)
+    before, kept = lstm(inputs, mask), {}
+    with fixed_weights(kept):
+        assert lstm(inputs, mask).equal(before)
+    count = len(kept)
+
+    lstm.layers[0].leftward.weights.input.neg_()
+
+    assert not lstm(inputs, mask).allclose(before)
+    with fixed_weights(kept):
+        assert lstm(inputs, mask).equal(before)
+    assert len(kept) == count
+
+
 @pytest.mark.parametrize("labels", SIZES)
 @pytest.mark.parametrize("shift", [0, -300])
-def test_the_sum_and_the_best_over_labels(labels, shift):
+def test_the_sum_over_labels(labels, shift):
     scores = 20 * torch.randn(9, labels) + shift
     scores[::2, 3:] = MASKED
     scores.requires_grad_()
 
     assert_twins(sum_over_labels(scores), scores.logsumexp(dim=-1), [scores])
-    assert best_over_labels(scores).equal(scores.amax(dim=-1))
 
 
 def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
@@ -209,8 +239,8 @@ def test_the_plain_segment_scorer_neither_builds_nor_keeps_spans_by_labels_by_hi
 @pytest.mark.parametrize("share", [1, 0.02])
 def test_the_endpoint_scorer(size, share):
     layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 70, 1])
-    table, roles = inputs = [torch.randn(x, requires_grad=True) for x in [(9, size), (3, 70, size)]]
-    spans = SpanParts(table, torch.randint(9, (layout.size, 3)).numpy())
+    table, roles = inputs = [torch.randn(x, requires_grad=True) for x in [(66, size), (3, 70, size)]]
+    spans = SpanParts(table, layout)
     kept = torch.rand(layout.size, 70) < share
 
     twins = (compiled_score_endpoints, plain_score_endpoints)
