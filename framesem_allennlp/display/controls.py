@@ -9,6 +9,8 @@ _BREAKS = re.compile("[\t\n\r\x0b\x0c\x85\u2028\u2029]")
 
 def harmless(text: str) -> str:
     """`text` on one line, with each control character spelled as its escape, such as `\\x1b`."""
+    if text.isprintable():
+        return text
     return _COMMANDS.sub(lambda match: ascii(match.group())[1:-1], _BREAKS.sub(" ", text))
 
 

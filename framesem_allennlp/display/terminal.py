@@ -1,13 +1,15 @@
 """Shows parses as wrapped text, in colour on a terminal."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
 from typing import TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
-from rich.text import Text
+from rich.text import Text, divide_line
 
 from framesem_allennlp.analysis.passages import Passage, kept_values, passages, quoted
 from framesem_allennlp.annotations import Failure, Frame, Record
@@ -16,6 +18,9 @@ from framesem_allennlp.display.controls import harmless
 # The terminal's own palette, which its theme keeps readable. Red is left for errors.
 _COLOURS = ("cyan", "yellow", "green", "magenta", "bright_blue")
 _FILE_WIDTH = 100
+
+Pieces = Sequence[tuple[str, str]]
+"""Runs of harmless text, each with its style. Rich's `Text` is too slow for a corpus."""
 
 
 def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
@@ -27,7 +32,7 @@ def write_parses(items: Iterable[Record | Failure], stream: TextIO) -> None:
             screen.blank()
         values = [f"{key}: {value}" for key, value in kept_values(item).items() if value]
         if values:
-            screen.write(styled("  ".join(values), "dim"))
+            screen.write_pieces([(harmless("  ".join(values)), "dim")])
         if isinstance(item, Failure):
             place = "" if item.line is None else f" on line {item.line}"
             screen.write(Text.assemble((f"Error{place}: ", "bold red"), harmless(item.error)))
@@ -54,25 +59,60 @@ class Screen:
 
     def write(self, body: Text, *, lead: Text | None = None) -> None:
         """Wraps `body` in the room to the right of `lead`."""
-        lead = lead or Text()
-        if lead.cell_len > self.width * 2 // 3:
-            self.write(lead)
-            lead = Text(" " * 6)
-        for line in body.wrap(self._console, self.width - lead.cell_len):
-            line = lead + line
-            line.rstrip()
-            # Rich would end the program itself on a closed pipe, so it only renders.
-            with self._console.capture() as rendered:
-                self._console.print(line, soft_wrap=True)
-            self._stream.write(rendered.get())
-            lead = Text(" " * lead.cell_len)
+        self.write_pieces(self._pieces(body), self._pieces(lead or Text()))
+
+    def write_pieces(self, body: Pieces, lead: Pieces = ()) -> None:
+        indent = cell_len(_plain(lead))
+        if indent > self.width * 2 // 3:
+            self.write_pieces(lead)
+            lead, indent = [(" " * 6, "")], 6
+        text, room = _plain(body), self.width - indent
+        lines = [body] if cell_len(text) <= room else _cut(body, divide_line(text, room))
+        for line in lines:
+            self._stream.write(self._painted([*lead, *line]) + "\n")
+            lead = [(" " * indent, "")]
+
+    def _painted(self, line: Pieces) -> str:
+        """Without the space at its end."""
+        text = _plain(line).rstrip()
+        if not self._console.color_system:
+            return text
+        return "".join(_painter(style)(words) for words, style in next(_cut(line, [len(text)])))
+
+    def _pieces(self, text: Text) -> Pieces:
+        # `render` leaves out a style that belongs to the whole text.
+        segments = Text.assemble(text).render(self._console)
+        return [(each.text, str(each.style or "")) for each in segments]
 
     def painter(self, style: str) -> Callable[[str], str]:
-        """For output of many lines, which `write` would take too long to wrap."""
-        return Style.parse(style).render if self._console.color_system else str
+        """For lines that are not to be wrapped."""
+        return _painter(style) if self._console.color_system else str
 
     def blank(self) -> None:
         self._stream.write("\n")
+
+
+@cache
+def _painter(style: str) -> Callable[[str], str]:
+    return Style.parse(style).render
+
+
+def _plain(pieces: Pieces) -> str:
+    return "".join([words for words, _ in pieces])
+
+
+def _cut(pieces: Pieces, offsets: list[int]) -> Iterator[Pieces]:
+    """The pieces before the first offset, between each two, and after the last."""
+    lengths = (after - first for first, after in pairwise([0, *offsets]))
+    line: list[tuple[str, str]] = []
+    room = next(lengths, None)
+    for words, style in pieces:
+        while room is not None and len(words) > room:
+            yield [*line, (words[:room], style)]
+            line, words, room = [], words[room:], next(lengths, None)
+        line.append((words, style))
+        room = None if room is None else room - len(words)
+    yield line
 
 
 def _write_passage(screen: Screen, text: str, passage: Passage) -> None:
@@ -82,17 +122,16 @@ def _write_passage(screen: Screen, text: str, passage: Passage) -> None:
         for frame, colour in zip(passage.frames, colours, strict=True)
         for span in frame.target
     )
-    sentence = Text()
+    sentence = []
     position = passage.start
     for (start, end), colour in targets:
         start = max(start, position)
-        sentence.append(harmless(text[position:start]))
-        sentence.append(harmless(text[start:end]), f"bold underline {colour}")
+        sentence.append((harmless(text[position:start]), ""))
+        sentence.append((harmless(text[start:end]), f"bold underline {colour}"))
         position = max(end, position)
-    sentence.append(harmless(text[position : passage.end]))
-    screen.write(sentence)
+    screen.write_pieces([*sentence, (harmless(text[position : passage.end]), "")])
     if not passage.frames:
-        screen.write(styled("  (no frames)", "dim"))
+        screen.write_pieces([("  (no frames)", "dim")])
     for frame, colour in zip(passage.frames, colours, strict=True):
         _write_frame(screen, text, frame, colour)
 
@@ -101,20 +140,20 @@ def _write_frame(screen: Screen, text: str, frame: Frame, colour: str) -> None:
     notes = [frame.lexical_unit, "outside the lexicon" if frame.outside_lexicon else None]
     notes += ["unlisted sense"] * frame.unlisted_sense
     note = ", ".join(filter(None, notes))
-    screen.write(
-        Text.assemble(
-            styled(quoted(text, frame.target), "bold"),
-            styled(f" ({note})" if note else "", "italic"),
+    screen.write_pieces(
+        [
+            (harmless(quoted(text, frame.target)), "bold"),
+            (harmless(f" ({note})" if note else ""), "italic"),
             _score(frame.score),
-        ),
-        lead=Text.assemble("  ", styled(frame.frame or "(no frame)", f"bold {colour}"), "  "),
+        ],
+        lead=[("  ", ""), (harmless(frame.frame or "(no frame)"), f"bold {colour}"), ("  ", "")],
     )
     arguments = sorted(frame.arguments, key=lambda argument: argument.spans)
     roles = padded([argument.role for argument in arguments])
     for role, argument in zip(roles, arguments, strict=True):
-        screen.write(
-            Text.assemble(harmless(quoted(text, argument.spans)), _score(argument.score)),
-            lead=Text.assemble("    ", (role, colour), "  "),
+        screen.write_pieces(
+            [(harmless(quoted(text, argument.spans)), ""), _score(argument.score)],
+            lead=[("    ", ""), (role, colour), ("  ", "")],
         )
 
 
@@ -122,8 +161,8 @@ def styled(words: str, style: str = "") -> Text:
     return Text.assemble((harmless(words), style))
 
 
-def _score(score: float | None) -> Text:
-    return styled("" if score is None else f"  {score:.2f}", "dim")
+def _score(score: float | None) -> tuple[str, str]:
+    return "" if score is None else f"  {score:.2f}", "dim"
 
 
 def padded(names: list[str]) -> list[str]:

@@ -19,7 +19,7 @@ ALSO_FILLED_IN = {
     "FusedAdagrad": {"model_parameters"},
     "FusedAdam": {"model_parameters"},
     "HoldThenDecay": {"optimizer", "num_epochs", "num_steps_per_epoch"},
-        "Imitation": {"encoder"},
+    "Imitation": {"encoder"},
     "MixingDataLoader": {"reader", "data_path"},
     "RecordPredictor": {"model", "dataset_reader", "frozen"},
     "RoleScorer": {"lexicon", "token_size", "span_size"},

@@ -239,7 +239,9 @@ def test_the_plain_segment_scorer_neither_builds_nor_keeps_spans_by_labels_by_hi
 @pytest.mark.parametrize("share", [1, 0.02])
 def test_the_endpoint_scorer(size, share):
     layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 70, 1])
-    table, roles = inputs = [torch.randn(x, requires_grad=True) for x in [(66, size), (3, 70, size)]]
+    table, roles = inputs = [
+        torch.randn(x, requires_grad=True) for x in [(66, size), (3, 70, size)]
+    ]
     spans = SpanParts(table, layout)
     kept = torch.rand(layout.size, 70) < share
 
