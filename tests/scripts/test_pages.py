@@ -91,8 +91,8 @@ def test_each_of_a_models_figures_in_the_readme_is_its_own(model, results, root)
             part = "from_raw_text" if "raw text" in label else "evaluate"
             return results.percent(f"{model}/test", part, metric[1])
         if label.startswith("Memory"):
-            return results.number("benchmark", model, "peak_memory_mb")
-        return results.number("benchmark", model, "sentences_a_second_scaled", digits=1)
+            return results.number(f"speed/{model}", "peak_memory_mb", "checkout")
+        return results.number(f"speed/{model}", "sentences_a_second", "checkout")
 
     assert rows
     assert [row[head.index(f"`{model}`")] for row in rows] == [figure(row[0]) for row in rows]
