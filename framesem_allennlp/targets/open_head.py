@@ -1,5 +1,6 @@
 """A target head for which every content word is a candidate, listed or not."""
 
+import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -41,6 +42,8 @@ class OpenTargetScores(NamedTuple):
     """None in training, where the scorer of listed candidates is frozen."""
     classes: torch.Tensor
     """(tokens, classes), for all the sentences' tokens in turn."""
+    listed_sentences: Sequence[Sentence]
+    """Those that `listed` scores."""
 
 
 @TargetHead.register("open_targets")
@@ -55,6 +58,8 @@ class OpenTargetHead(TargetHead):
 
     scorer, threshold, overlooked_limit : As for `framesem_target_id`.
     dropout : On the classifier's input.
+    listed_share : The share of exemplars and of a teacher's sentences from which the scorer of
+        listed candidates learns. It needs few, and is slow.
     """
 
     tags_in_context = True
@@ -66,10 +71,12 @@ class OpenTargetHead(TargetHead):
         threshold: float = 0.5,
         overlooked_limit: int = 0,
         dropout: float = 0.0,
+        listed_share: float = 1.0,
     ) -> None:
         super().__init__(shared, scorer, threshold, overlooked_limit)
         if not self.resources.english:
             raise ConfigurationError("`open_targets` names units by the rules of English.")
+        self._listed_share = listed_share
         self.classifier = WordClassifier(shared.encoder.full_size, dropout)
 
     @overrides
@@ -85,14 +92,15 @@ class OpenTargetHead(TargetHead):
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> OpenTargetScores:
         wanted = self._for_listed_scorer(sentences)
-        return OpenTargetScores(super().score(wanted) if wanted else None, self._classes(sentences))
+        listed = super().score(wanted) if wanted else None
+        return OpenTargetScores(listed, self._classes(sentences), wanted)
 
     @overrides(check_signature=False)
     def loss(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:
         total = class_loss(scores.classes, sentences) / len(sentences)
         if scores.listed is None:
             return total
-        return total + super().loss(scores.listed, self._for_listed_scorer(sentences))
+        return total + super().loss(scores.listed, scores.listed_sentences)
 
     @overrides(check_signature=False)
     def decode(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
@@ -148,6 +156,8 @@ class OpenTargetHead(TargetHead):
         return [
             replace(each, frames=each.listed) if isinstance(each, TaughtSentence) else each
             for each in filter(self._teaches_listed, sentences)
+            if (each.labelling == "listed" and each.has_all_targets)
+            or random.random() < self._listed_share
         ]
 
     def _classes(self, sentences: Sequence[Sentence]) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """Tells, in context, the verbs, nouns and adjectives from names, particles and all other words."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -43,6 +44,7 @@ def class_loss(scores: torch.Tensor, sentences: Sequence[Sentence]) -> torch.Ten
     )
 
 
+@lru_cache(maxsize=2**16)
 def _class_of(token: str, tag: str) -> int:
     if tag == UNKNOWN_TAG:
         return _UNTAUGHT
