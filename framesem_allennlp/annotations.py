@@ -201,6 +201,8 @@ def _copier(kind: type, *changed: str) -> Callable[..., Any]:
 
 def join_adjacent(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Sorts spans and merges those that touch or overlap."""
+    if type(spans) is tuple and len(spans) == 1:
+        return spans
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:

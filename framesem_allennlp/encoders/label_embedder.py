@@ -37,10 +37,11 @@ class LabelEmbedder(torch.nn.Module):
         self._counts = np.array([0, *(1 + len(entry.roles) for entry in entries)])
         self._role_parts = np.full((len(self._counts), self._counts.max(), 2), _NONE)
         self._role_parts[:, 0, 0] = _NULL
-        for entry in entries:
-            for label, role in enumerate(entry.roles, start=1):
-                parts = _CORE if role.core else _NONE, role_ids[role.name]
-                self._role_parts[self._frame_ids[entry.name], label] = parts
+        labels = np.arange(self._counts.max())
+        self._role_parts[(labels > 0) & (labels < self._counts[:, None])] = np.reshape(
+            [(_CORE if x.core else _NONE, role_ids[x.name]) for y in entries for x in y.roles],
+            (-1, 2),
+        )
 
     def forward(self, frames: Sequence[str]) -> LabelVectors:
         ids = np.array([self._frame_ids[frame] for frame in frames])

@@ -32,22 +32,26 @@ def lineages(
     lexicon: Lexicon, labels: list[Label], relation_types: Collection[str]
 ) -> list[dict[int, int]]:
     """For each label, the number of itself and of its nearest ancestors, with their distances."""
-    import networkx
-
     numbers = {label: number for number, label in enumerate(labels)}
-    graph = networkx.DiGraph()
-    graph.add_nodes_from(numbers.values())
-    for relation in lexicon.relations:
+    parents: list[list[int]] = [[] for _ in labels]
+    for relation in (each for each in lexicon.relations if each.type in relation_types):
         pairs: list[tuple[Label, Label]] = [((relation.child,), (relation.parent,))]
         pairs += [
             ((relation.child, child_role), (relation.parent, its))
             for its, child_role in relation.roles
         ]
         for child, parent in pairs:
-            if relation.type in relation_types and child in numbers and parent in numbers:
-                graph.add_edge(numbers[child], numbers[parent])
-    found = (networkx.single_source_shortest_path_length(graph, x, _GENERATIONS) for x in graph)
-    return [
-        dict(sorted(distances.items(), key=lambda item: item[::-1])[: 1 + _MOST_ANCESTORS])
-        for distances in found
-    ]
+            if child in numbers and parent in numbers:
+                parents[numbers[child]].append(numbers[parent])
+    return [_lineage(number, parents) for number in range(len(labels))]
+
+
+def _lineage(number: int, parents: list[list[int]]) -> dict[int, int]:
+    distances, generation = {number: 0}, parents[number]
+    for distance in range(1, _GENERATIONS + 1):
+        if not generation:
+            break
+        new = sorted(set(generation).difference(distances))[: 1 + _MOST_ANCESTORS - len(distances)]
+        distances.update(dict.fromkeys(new, distance))
+        generation = [parent for each in new for parent in parents[each]]
+    return distances

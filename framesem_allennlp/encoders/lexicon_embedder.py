@@ -95,13 +95,12 @@ class _Knowledge(torch.nn.Module):
         self.register_buffer("fixed", fixed, persistent=False)
         found = lineages(lexicon, labels, relations)
         # Shapes: (labels, ancestors)
-        self._ancestors = np.zeros((len(labels), max(map(len, found))), dtype=np.int64)
-        self._weights = np.zeros(self._ancestors.shape, dtype=np.float32)
-        for number, lineage in enumerate(found):
-            self._ancestors[number, : len(lineage)] = list(lineage)
-            self._weights[number, : len(lineage)] = [
-                _ANCESTOR_WEIGHT**far for far in lineage.values()
-            ]
+        counts = np.array(list(map(len, found)))
+        is_ancestor = np.arange(counts.max()) < counts[:, None]
+        self._ancestors = np.zeros(is_ancestor.shape, dtype=np.int64)
+        self._weights = np.zeros(is_ancestor.shape, dtype=np.float32)
+        self._ancestors[is_ancestor] = [number for lineage in found for number in lineage]
+        self._weights[is_ancestor] = [_ANCESTOR_WEIGHT**x for each in found for x in each.values()]
 
     def forward(self, numbers: np.ndarray) -> torch.Tensor:
         """Any shape of label numbers, to that shape and `size`."""

@@ -9,6 +9,7 @@ import torch
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.encoders.joint_encoder import JointEncoder
+from framesem_allennlp.kernels.rows import take
 
 # The row of each sentence's tokens, and the states. Each thread has its own.
 _held: ContextVar[tuple[dict[tuple[str, ...], int], torch.Tensor] | None] = ContextVar(
@@ -38,7 +39,7 @@ class SharedPass:
         """The last layer's vector for each token, as (sentences, tokens, size)."""
         rows, states = self._states(sentences)
         longest = max(len(sentence.tokens) for sentence in sentences)
-        return states[rows, :longest, : self.size]
+        return take(states[:, :longest, : self.size], np.array(rows))
 
     def at(
         self, sentences: Sequence[Sentence], numbers: np.ndarray, places: np.ndarray

@@ -1,12 +1,11 @@
 """From a score for every frame to the best one that a target may evoke (Eq. 20)."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
 
-from framesem_allennlp.annotations import Frame
+from framesem_allennlp.annotations import Frame, replace
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.scoring.calibration import Calibration
 
@@ -27,7 +26,8 @@ class FrameColumns:
         allowed = np.zeros((len(targets), len(self.names)), dtype=np.bool_)
         for row, target in enumerate(targets):
             listed = self.ids_of(lexicon.frames_of(target.lexical_unit or ""))
-            allowed[row, listed or self.ids_of(lexicon.frames)] = True
+            for column in listed or [self.ids_of(lexicon.frames)]:
+                allowed[row, column] = True
         return allowed
 
     def best(

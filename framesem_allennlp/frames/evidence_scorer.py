@@ -9,6 +9,7 @@ import torch
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.frames.decoding import FrameColumns
+from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX
 from framesem_allennlp.lexical.sense_evidence import SOURCES, SenseEvidence
 from framesem_allennlp.lexical.target_index import TargetIndex
@@ -57,21 +58,22 @@ class ClueFinder:
         frames, values, traits = zip(*found, strict=True)
         return Clues(
             np.repeat(np.arange(len(found)), [len(each) for each in frames]),
-            np.concatenate(frames),
-            np.concatenate(values),
+            np.array([id_ for ids in frames for id_ in ids]),
+            np.frombuffer(b"".join(values), np.float32).reshape(-1, _COLUMNS),
             np.array([_kind(sentence) for sentence in rows.sentences]),
-            np.array(traits, dtype=np.float32),
+            np.frombuffer(b"".join(traits), np.uint8).reshape(len(found), -1).astype(np.float32),
         )
 
 
 @lru_cache(maxsize=2**15)
 def _look_up(
     finder: ClueFinder, unit: str, same_form: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray, list[bool]]:
-    values = {NO_FRAME: np.zeros(_COLUMNS, dtype=np.float32)}
+) -> tuple[list[int], bytes, bytes]:
+    """The frames, their clues and the word's traits. Bytes are quicker to join than arrays."""
+    values = {NO_FRAME: [0.0] * _COLUMNS}
 
-    def clue(frame: str) -> np.ndarray:
-        return values.setdefault(frame, np.zeros(_COLUMNS, dtype=np.float32))
+    def clue(frame: str) -> list[float]:
+        return values.setdefault(frame, [0.0] * _COLUMNS)
 
     for frame, numbers in finder._evidence.frames_of(unit).items():
         clue(frame)[: len(SOURCES)] = numbers
@@ -86,7 +88,8 @@ def _look_up(
                 clue(frame)[_KIN_TABLE] += numbers[_TABLE]
     known = [frame for frame in values if frame in finder._ids]
     traits = [*(suffix == each for each in _SUFFIXES), " " in lemma]
-    return np.array([finder._ids[x] for x in known]), np.stack([values[x] for x in known]), traits
+    table = np.array([values[x] for x in known], dtype=np.float32)
+    return [finder._ids[x] for x in known], table.tobytes(), bytes(traits)
 
 
 def _kind(sentence: Sentence) -> int:
@@ -123,11 +126,11 @@ class EvidenceScorer(torch.nn.Module):
     def __init__(self, hidden_size: int) -> None:
         super().__init__()
         self.layers = torch.nn.Sequential(
-            torch.nn.Linear(_FEATURES, hidden_size),
+            CompiledLinear(_FEATURES, hidden_size),
             torch.nn.ReLU(),
-            torch.nn.Linear(hidden_size, hidden_size),
+            CompiledLinear(hidden_size, hidden_size),
             torch.nn.ReLU(),
-            torch.nn.Linear(hidden_size, 1),
+            CompiledLinear(hidden_size, 1),
         )
 
     def forward(self, clues: Clues, in_context: torch.Tensor) -> torch.Tensor:
@@ -138,17 +141,17 @@ class EvidenceScorer(torch.nn.Module):
         # Shape: (clues,). How well the context alone speaks for the frame, and for a listed one.
         fit = in_context.detach().float().log_softmax(dim=-1)[targets, frames].cpu().numpy()
         fit = 1 + fit.clip(min=-4 * _LOG_ODDS_SCALE) / (2 * _LOG_ODDS_SCALE)
-        listed_fit = np.full(len(in_context), -1, dtype=np.float32)
-        np.maximum.at(listed_fit, targets, np.where(values[:, _LISTED] > 0, fit, -1))
-        totals = np.zeros((len(in_context), _COLUMNS), dtype=np.float32)
-        np.add.at(totals, targets, values)
+        # Every target has a clue for "none", so no run is empty.
+        firsts = np.searchsorted(targets, np.arange(len(in_context)))
+        listed_fit = np.maximum.reduceat(np.where(values[:, _LISTED] > 0, fit, -1), firsts)
+        totals = np.add.reduceat(values, firsts)
         features = np.column_stack(
             [
                 np.log1p(np.sqrt(values)),
                 values / (totals[targets] + 0.5),
-                np.log1p(totals[targets]),
+                np.log1p(totals)[targets],
                 *(is_none[kept], fit, listed_fit[targets]),
-                np.eye(_KINDS)[clues.kinds[targets]],
+                np.eye(_KINDS, dtype=np.float32)[clues.kinds[targets]],
                 clues.traits[targets],
             ]
         )
@@ -156,6 +159,8 @@ class EvidenceScorer(torch.nn.Module):
         def tensor(array: np.ndarray) -> torch.Tensor:
             return torch.from_numpy(array).to(in_context.device)
 
-        bonuses = _LOG_ODDS_SCALE * self.layers(tensor(features.astype(np.float32))).squeeze(-1)
+        bonuses = _LOG_ODDS_SCALE * self.layers(
+            tensor(features.astype(np.float32, copy=False))
+        ).squeeze(-1)
         places = tensor(targets), tensor(frames)
         return in_context.index_put(places, bonuses.to(in_context.dtype), accumulate=True)

@@ -1,7 +1,7 @@
 """A frame head for which the lexicon is a bonus and not a mask, and which can say "none"."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Optional
 
 import numpy as np
@@ -10,7 +10,7 @@ from allennlp.common.checks import ConfigurationError
 from overrides import overrides
 from torch.nn.functional import cross_entropy
 
-from framesem_allennlp.annotations import Frame, Labelling, Sentence
+from framesem_allennlp.annotations import Frame, Labelling, Sentence, replace
 from framesem_allennlp.encoders.dropout import ByteDropout
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.encoders.standardizer import Standardizer
@@ -18,10 +18,11 @@ from framesem_allennlp.frames.decoding import FrameColumns
 from framesem_allennlp.frames.evidence_scorer import ClueFinder, EvidenceScorer, as_if_unseen
 from framesem_allennlp.frames.joint_head import FrameHead
 from framesem_allennlp.kernels.backend import full_precision, masked
-from framesem_allennlp.kernels.linear import CompiledLinear
+from framesem_allennlp.kernels.fixed_weights import once
+from framesem_allennlp.kernels.linear import CompiledLinear, compiled_linear
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX
 from framesem_allennlp.lexical.user_words import UserWords
-from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
+from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
 from framesem_allennlp.scoring.calibration import Calibration
 from framesem_allennlp.stages.embeddings import UNKNOWN
 from framesem_allennlp.stages.target_rows import TargetRows
@@ -34,8 +35,8 @@ _CONVENTION_WEIGHT = 0.4
 
 class OpenScores(NamedTuple):
     rows: TargetRows
-    by_convention: torch.Tensor
-    """As FrameNet's own annotation would have it. (targets, frames)"""
+    by_convention: Callable[[], torch.Tensor]
+    """As FrameNet's own annotation would have it, which is not always needed. (targets, frames)"""
     in_context: torch.Tensor
     """(targets, frames + 1), with "none" last."""
     frames: torch.Tensor
@@ -94,8 +95,8 @@ class OpenFrameHead(FrameHead):
         self.from_target = CompiledLinear(2 * shared.encoder.size, hidden_size)
         self.output = CompiledLinear(hidden_size, shared.labels.frame_size)
         self.standardize = Standardizer(shared.encoder.full_size)
-        self.sense = torch.nn.Linear(shared.encoder.full_size, sense_size)
-        self.sense_to_label = torch.nn.Linear(sense_size, shared.labels.frame_size, bias=False)
+        self.sense = CompiledLinear(shared.encoder.full_size, sense_size)
+        self.sense_to_label = CompiledLinear(sense_size, shared.labels.frame_size, bias=False)
         self.sense_to_frames = torch.nn.Linear(sense_size, self._none + 1)
         torch.nn.init.zeros_(self.sense_to_label.weight)
         torch.nn.init.zeros_(self.sense_to_frames.weight)
@@ -122,21 +123,24 @@ class OpenFrameHead(FrameHead):
         last_states = ends[..., : self._shared.encoder.size].flatten(1)
         hidden = self.dropout(self.from_target(last_states).relu())
         sense = self.dropout(self.sense(self.dropout(self.standardize(ends.mean(dim=1)))).relu())
-        # Frames that are rare in training borrow from their relatives through the labels' vectors.
-        vectors = self._shared.labels.all_frames().T
+        vectors, to_frames = once((self, "frames"), self._frame_weights)
         convention = self.output(hidden)
-        by_label = (_CONVENTION_WEIGHT * convention.detach() + self.sense_to_label(sense)) @ vectors
-        in_context = torch.nn.functional.pad(by_label, (0, 1)) + self.sense_to_frames(sense)
+        label = _CONVENTION_WEIGHT * convention.detach() + self.sense_to_label(sense)
+        in_context = compiled_linear(
+            torch.cat([label, sense], dim=-1), to_frames, self.sense_to_frames.bias
+        )
 
         clues = self._find_clues(rows)
         if self.training:
             is_taught = np.array([isinstance(x, TaughtSentence) for x in rows.sentences])
             clues = as_if_unseen(clues, self._gold(rows.frames), self._hiding, kept=is_taught)
         taught = self._shared.lessons.on_frames
-        by_convention = taught(convention @ vectors, sentences, rows)
         frames = taught(self.evidence(clues, in_context), sentences, rows, self._temperature)
-        scores = by_convention, in_context, frames
-        return OpenScores(rows, *map(full_precision, scores))
+
+        def by_convention() -> torch.Tensor:
+            return full_precision(taught(compiled_linear(convention, vectors), sentences, rows))
+
+        return OpenScores(rows, by_convention, full_precision(in_context), full_precision(frames))
 
     @overrides(check_signature=False)
     def loss(self, scores: OpenScores, sentences: Sequence[Sentence]) -> torch.Tensor:
@@ -160,38 +164,49 @@ class OpenFrameHead(FrameHead):
         allowed = self._columns.listed(list(listed.values()), self.lexicon)
         # Annotators sometimes give a unit a frame that the lexicon does not list for it.
         allowed[np.arange(len(gold)), gold] = True
-        among_all, answers = by_convention[list(listed)], torch.from_numpy(gold).to(frames.device)
+        among_all, answers = by_convention()[list(listed)], torch.from_numpy(gold).to(frames.device)
         for choice in (among_all, masked(among_all, ~allowed)):
             total = total + cross_entropy(choice, answers, reduction="sum")
         return total / len(rows.frames)
 
     @overrides(check_signature=False)
     def decode(self, scores: OpenScores, sentences: Sequence[Sentence]) -> list[Sentence]:
-        rows, by_convention, _, frames = scores
-        listed = masked(by_convention, ~self._columns.listed(rows.frames, self.lexicon))
-        by_lexicon = self._columns.best(rows.frames, listed, self.calibration)
-        lists = torch.from_numpy(self._lists_lemma(rows.frames)).to(frames)
-        chances = (frames / self._temperature + self._listed_bonus * lists).softmax(dim=-1)
-        best, ids = chances[:, : self._none].max(dim=-1)
-        choices = zip(
-            ids.tolist(), best.tolist(), (chances * lists).sum(dim=-1).tolist(), strict=True
-        )
-        return rows.with_frames(
-            chosen
-            if sentence.labelling == "listed" or target.lexical_unit in self.words.added
-            else self._open_choice(target, *choice)
-            for sentence, target, chosen, choice in zip(
-                rows.sentences, rows.frames, by_lexicon, choices, strict=True
-            )
-        )
+        rows = scores.rows
+        is_listed = [
+            sentence.labelling == "listed" or target.lexical_unit in self.words.added
+            for sentence, target in zip(rows.sentences, rows.frames, strict=True)
+        ]
+        by_lexicon = by_context = rows.frames
+        if any(is_listed):
+            odds = self.odds(scores, "listed")
+            by_lexicon = list(self._columns.best(rows.frames, odds, self.calibration))
+        if not all(is_listed):
+            by_context = self._open_choices(scores)
+        pairs = zip(by_context, by_lexicon, strict=True)
+        return rows.with_frames(pair[which] for pair, which in zip(pairs, is_listed, strict=True))
 
     @overrides(check_signature=False)
     def odds(self, scores: OpenScores, labelling: Labelling) -> torch.Tensor:
         rows, by_convention, _, frames = scores
         if labelling == "listed":
-            return masked(by_convention, ~self._columns.listed(rows.frames, self.lexicon))
-        lists = torch.from_numpy(self._lists_lemma(rows.frames)).to(frames)
-        return frames / self._temperature + self._listed_bonus * lists
+            return masked(by_convention(), ~self._columns.listed(rows.frames, self.lexicon))
+        return self._open_odds(frames, self._lists_lemma(rows.frames))
+
+    def _open_odds(self, frames: torch.Tensor, lists: np.ndarray) -> torch.Tensor:
+        odds = frames / self._temperature
+        odds[lists[0], lists[1]] += self._listed_bonus
+        return odds
+
+    def _open_choices(self, scores: OpenScores) -> list[Frame]:
+        targets = scores.rows.frames
+        numbers, columns = lists = self._lists_lemma(targets)
+        chances = self._open_odds(scores.frames, lists).softmax(dim=-1).numpy(force=True)
+        # "None" is a frame's rival in the softmax, but only the thresholds choose it.
+        chances[:, self._none] = -1
+        ids = chances.argmax(axis=-1)
+        best = chances[np.arange(len(ids)), ids]
+        listed = np.bincount(numbers, chances[numbers, columns], minlength=len(ids))
+        return list(map(self._open_choice, targets, ids.tolist(), best.tolist(), listed.tolist()))
 
     def _open_choice(self, target: Frame, id_: int, chance: float, listed_chance: float) -> Frame:
         """A target that the user gave has no score, and always gets a frame."""
@@ -210,16 +225,19 @@ class OpenFrameHead(FrameHead):
         )
 
     def _lists_lemma(self, targets: Sequence[Frame]) -> np.ndarray:
-        """(targets, frames + 1): the unit's frames, or else those of its other parts of speech."""
-        lists = np.zeros((len(targets), self._none + 1), dtype=np.float32)
-        for row, target in enumerate(targets):
-            unit = target.lexical_unit or ""
-            kin = (f"{split_unit_name(unit)[0]}.{suffix}" for suffix in TAG_OF_SUFFIX)
-            names = self.lexicon.frames_of(unit) or [
-                x for y in kin for x in self.lexicon.frames_of(y)
-            ]
-            lists[row, self._columns.ids_of(names)] = 1
-        return lists
+        """(2, pairs): each target's number, beside the column of each frame that lists it."""
+        found = [_listing(self._columns, self.lexicon, x.lexical_unit or "") for x in targets]
+        numbers = np.arange(len(found)).repeat(list(map(len, found)))
+        return np.array([numbers, [id_ for ids in found for id_ in ids]], dtype=np.int64)
+
+    def _frame_weights(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """The frames' vectors, and beside them and a zero for "none", each one's own weights.
+
+        Frames that are rare in training borrow from their relatives through those vectors.
+        """
+        vectors = self._shared.labels.all_frames()
+        with_none = torch.nn.functional.pad(vectors, (0, 0, 0, 1))
+        return vectors, torch.cat([with_none, self.sense_to_frames.weight], dim=-1)
 
     def _gold(self, frames: Iterable[Frame]) -> np.ndarray:
         return np.array([self._ids[frame.frame or ""] for frame in frames], dtype=np.int64)
@@ -229,6 +247,14 @@ class OpenFrameHead(FrameHead):
 
     def _clue_finder(self) -> ClueFinder:
         return ClueFinder(self._columns, self.lexicon, self.resources.sense_evidence, self.index)
+
+
+@lru_cache(maxsize=2**15)
+def _listing(columns: FrameColumns, lexicon: Lexicon, unit: str) -> frozenset[int]:
+    """The unit's frames, or else those of its other parts of speech."""
+    kin = (f"{split_unit_name(unit)[0]}.{suffix}" for suffix in TAG_OF_SUFFIX)
+    names = lexicon.frames_of(unit) or [x for y in kin for x in lexicon.frames_of(y)]
+    return frozenset(columns.ids_of(names))
 
 
 def _chances_of(sentence: Sentence, frame: Frame) -> Mapping[str, float]:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import msgspec
+
 from framesem_allennlp.errors import CorpusError
 
 SOURCES = ("table", "neighbours", "listed_uses", "open_uses")
@@ -14,11 +16,17 @@ convention, and in text whose every content word is labelled.
 _DIGITS = 2
 
 
+class _Saved(msgspec.Struct):
+    units: dict[str, msgspec.Raw]
+    """A text uses few of them, so each is decoded when it is asked for."""
+    notice: str = ""
+
+
 class SenseEvidence:
     """For each lexical unit and frame, a number from each of the `SOURCES`."""
 
     def __init__(
-        self, units: Mapping[str, Mapping[str, Sequence[float]]], notice: str = ""
+        self, units: Mapping[str, Mapping[str, Sequence[float]] | msgspec.Raw], notice: str = ""
     ) -> None:
         """`notice` is the licence that must go with every copy of what the sources gave."""
         self._units = units
@@ -38,16 +46,17 @@ class SenseEvidence:
     @classmethod
     def load(cls, path: str | Path) -> "SenseEvidence":
         try:
-            saved = json.loads(Path(path).read_bytes())
-            return cls(saved["units"], saved.get("notice", ""))
-        except (OSError, KeyError, TypeError, ValueError) as error:
+            saved = msgspec.json.decode(Path(path).read_bytes(), type=_Saved)
+            return cls(saved.units, saved.notice)
+        except (OSError, ValueError, msgspec.DecodeError) as error:
             raise CorpusError(
                 f"Cannot read the evidence of senses in {path} ({error!r}). "
                 "scripts/recipes/write-teaching-data writes that file."
             ) from error
 
     def save(self, path: str | Path) -> None:
-        saved = {"sources": SOURCES, "units": self._units, "notice": self._notice}
+        units = {unit: self.frames_of(unit) for unit in self._units}
+        saved = {"sources": SOURCES, "units": units, "notice": self._notice}
         Path(path).write_bytes(json.dumps(saved, sort_keys=True, separators=(",", ":")).encode())
 
     def __contains__(self, unit: str) -> bool:
@@ -55,4 +64,5 @@ class SenseEvidence:
 
     def frames_of(self, unit: str) -> Mapping[str, Sequence[float]]:
         """`NO_FRAME` may be among them."""
-        return self._units.get(unit, {})
+        frames = self._units.get(unit, {})
+        return msgspec.json.decode(frames) if isinstance(frames, msgspec.Raw) else frames

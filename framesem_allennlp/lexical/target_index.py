@@ -3,8 +3,8 @@
 import json
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from framesem_allennlp.annotations import Span, join_adjacent, positions
 from framesem_allennlp.errors import ArchiveError
@@ -19,8 +19,7 @@ _FORMAT = 1
 _SENTENCE_PUNCTUATION = ".!?;:…—-。"
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Candidate:
+class Candidate(NamedTuple):
     target: tuple[Span, ...]
     """In tokens, with adjacent pieces joined."""
     lexical_unit: str
@@ -36,8 +35,10 @@ class TargetIndex:
         self._widest_gap = _WIDEST_ENGLISH_GAP if inflect else _WIDEST_OTHER_GAP
         # The beginnings of longer forms, each with whether a gap may follow it.
         self._beginnings: dict[str, bool] = {}
-        for form, units in forms.items():
-            words = form.split(" ")
+        self._second_words: dict[str, set[str]] = {}
+        for form in [form for form in forms if " " in form]:
+            words, units = form.split(" "), forms[form]
+            self._second_words.setdefault(words[0], set()).add(words[1])
             for length in range(1, len(words)):
                 beginning = " ".join(words[:length])
                 if not self._beginnings.get(beginning):
@@ -95,15 +96,24 @@ class TargetIndex:
 
     def candidates(self, tokens: Sequence[str]) -> list[Candidate]:
         """Every (target, unit) that the words allow, overlapping or not, from left to right."""
-        words = [self._read(token) for token in tokens]
+        words = [
+            token.lower() if token.isalnum() and token.isascii() else self._read(token)
+            for token in tokens
+        ]
         found: list[Candidate] = []
         for start, word in enumerate(words):
-            if word in self.forms or word in self._beginnings:
+            if word in self._beginnings and self._may_go_on(words, start):
                 found += self._matches(words, word, ((start, start + 1),), frozenset())
+            elif word in self.forms:
+                target = ((start, start + 1),)
+                for unit in self.forms[word]:
+                    found.append(Candidate(target, unit))
         return found
 
     def units_of(self, tokens: Sequence[str], target: Sequence[Span]) -> tuple[str, ...]:
         """The units that a given target could be, whatever its gaps, in order of name."""
+        if len(target) == 1 and target[0][0] + 1 == target[0][1]:
+            return tuple(self.forms.get(self._read(tokens[target[0][0]]), ()))
         words = [self._read(tokens[place]) for place in positions(join_adjacent(target))]
         return tuple(self.forms.get(" ".join(filter(None, words)), ()))
 
@@ -117,6 +127,13 @@ class TargetIndex:
         letters = unicodedata.normalize("NFD", word.replace(" ", ""))
         plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
         return plain if plain in self.forms or plain in self._beginnings else word
+
+    def _may_go_on(self, words: Sequence[str], start: int) -> bool:
+        """A quick test, which most beginnings fail: whether a second word is near enough."""
+        following = words[start + 1 : start + 3 + self._widest_gap * self._beginnings[words[start]]]
+        seconds = self._second_words.get(words[start])
+        # A token with a hyphen is several words by itself.
+        return seconds is None or not seconds.isdisjoint(" ".join(following).split(" "))
 
     def _matches(
         self, words: Sequence[str], form: str, target: tuple[Span, ...], gaps: frozenset[int]

@@ -25,7 +25,7 @@ from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES, write_manifest
 from framesem_allennlp.stages.storing import store_once
 from framesem_allennlp.stages.trust import distrusting, untrusted_folder
-from framesem_allennlp.text.tagger import Tagger
+from framesem_allennlp.text.tagger import PackedTagger, Tagger
 
 Stored = TypeVar("Stored")
 
@@ -77,7 +77,7 @@ class Resources(FromParams):
             self._tagger = self.stored(
                 "tagger.crfsuite.xz",
                 lambda path: Tagger.train(_tagged(tagger_data, held_out or []), path),
-                Tagger.load,
+                PackedTagger,
             )
         self.sense_evidence = SenseEvidence({})
         if sense_evidence:
@@ -117,11 +117,11 @@ class Resources(FromParams):
     def tagger(self) -> Tagger:
         if self._tagger is None:
             raise ConfigurationError("A token feature needs tags: set `resources.tagger_data`.")
-        return self._tagger
+        return self._tagger.unpacked
 
     def tags(self, tokens: tuple[str, ...]) -> tuple[str, ...] | None:
         """The predicted tags, or None if there is no tagger."""
-        return None if self._tagger is None else _recent_tags(self._tagger, tokens)
+        return None if self._tagger is None else _recent_tags(self.tagger, tokens)
 
 
 def stored_lexicon(serialization_dir: str | None) -> Lexicon | None:
@@ -137,11 +137,19 @@ def _read_quietly(lexicon: Path) -> Lexicon:
 
 def _load_once(path: Path, load: Callable[[Path], Stored]) -> Stored:
     """The stages of a bundle share one copy of each file that they have in common."""
-    digest = hashlib.sha256(path.read_bytes()).digest()
+    status = path.stat()
+    digest = _digest(path.absolute(), status.st_ino, status.st_size, status.st_ctime_ns)
     value = _loaded.get(digest)
     if value is None:
         value = _loaded[digest] = load(path)
     return value
+
+
+@lru_cache(maxsize=64)
+def _digest(path: Path, *_version: int) -> bytes:
+    """Each head of a joint model asks for the same files."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 @lru_cache(maxsize=2048)

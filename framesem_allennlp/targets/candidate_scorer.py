@@ -1,6 +1,5 @@
 """The score of a run of tokens as a target of one lexical unit."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -61,17 +60,15 @@ class CandidateScorer(torch.nn.Module, FromParams):
         self, tokens: torch.Tensor, candidates: Sequence[Sequence[Candidate]]
     ) -> torch.Tensor:
         """From the tokens (sentences, tokens, size), one score for each sentence's candidates."""
-        table = [
-            (
-                row * tokens.size(1) + each.target[0][0],
-                row * tokens.size(1) + each.target[-1][1] - 1,
-                self._unit_ids.get(each.lexical_unit, 0),
-                shape,
-            )
-            for row, in_sentence in enumerate(candidates)
-            for each, shape in zip(in_sentence, _shapes(in_sentence), strict=True)
-        ]
-        first, last, units, shapes = np.array(table, dtype=np.int64).reshape(-1, 4).T
+        flat = [each for in_sentence in candidates for each in in_sentence]
+        offsets = tokens.size(1) * np.arange(len(candidates)).repeat(list(map(len, candidates)))
+        columns = (
+            [target[0][0] for target, _ in flat],
+            [target[-1][1] - 1 for target, _ in flat],
+            [self._unit_ids.get(unit, 0) for _, unit in flat],
+            [shape for in_sentence in candidates for shape in _shapes(in_sentence)],
+        )
+        first, last, units, shapes = np.array(columns, dtype=np.int64)
 
         def tensor(ids: np.ndarray) -> torch.Tensor:
             return torch.from_numpy(ids).to(tokens.device)
@@ -81,8 +78,8 @@ class CandidateScorer(torch.nn.Module, FromParams):
             kept = torch.rand(len(units), 1, device=tokens.device) >= self._unit_dropout
             unit_vectors = unit_vectors * kept
         features = [
-            take(tokens.flatten(0, 1), first),
-            take(tokens.flatten(0, 1), last),
+            take(tokens.flatten(0, 1), offsets + first),
+            take(tokens.flatten(0, 1), offsets + last),
             unit_vectors,
             self.frames(tensor(self._frames_of[units])),
             self.suffixes(tensor(self._suffix_of[units])),
@@ -94,14 +91,18 @@ class CandidateScorer(torch.nn.Module, FromParams):
 
 def _shapes(candidates: Sequence[Candidate]) -> list[int]:
     """One word or several, how wide a gap, and whether a longer candidate shares a word."""
-    places = [positions(each.target) for each in candidates]
-    longest: Counter[int] = Counter()
-    for target in places:
-        for place in target:
-            longest[place] = max(longest[place], len(target))
-    shapes = []
-    for target in places:
-        gap = target[-1] + 1 - target[0] - len(target)
-        extent = 0 if len(target) == 1 else 1 + min(gap, _GAP_BINS - 1)
-        shapes.append(2 * extent + any(longest[place] > len(target) for place in target))
-    return shapes
+    phrases = {
+        target: positions(target) for target, _ in candidates if target[0][0] + 1 < target[-1][1]
+    }
+    if not phrases:
+        return [0] * len(candidates)
+    longest: dict[int, int] = {}
+    for places in sorted(phrases.values(), key=len):
+        longest |= dict.fromkeys(places, len(places))
+
+    def shape(places: list[int]) -> int:
+        gap = places[-1] + 1 - places[0] - len(places)
+        is_outdone = any(longest[place] > len(places) for place in places)
+        return 2 * (1 + min(gap, _GAP_BINS - 1)) + is_outdone
+
+    return [shape(phrases[x]) if x in phrases else x[0][0] in longest for x, _ in candidates]

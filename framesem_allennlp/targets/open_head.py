@@ -3,23 +3,22 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from allennlp.common import Lazy
 from allennlp.common.checks import ConfigurationError
 from overrides import overrides
 
-from framesem_allennlp.annotations import Frame, Sentence, join_adjacent, positions
+from framesem_allennlp.annotations import Frame, Sentence, join_adjacent, positions, replace
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, open_unit
 from framesem_allennlp.lexicon import Lexicon, split_unit_name
 from framesem_allennlp.stages.taught import TaughtSentence
 from framesem_allennlp.targets.candidate_scorer import CandidateScorer
 from framesem_allennlp.targets.joint_head import TargetHead
-from framesem_allennlp.targets.target_stage import TargetScores
+from framesem_allennlp.targets.target_stage import Chosen, TargetScores
 from framesem_allennlp.targets.word_classes import (
     CLASSES,
     NAME,
@@ -44,6 +43,17 @@ class OpenTargetScores(NamedTuple):
     """(tokens, classes), for all the sentences' tokens in turn."""
     listed_sentences: Sequence[Sentence]
     """Those that `listed` scores."""
+
+
+class _Words(NamedTuple):
+    """What the head has found of each token of a sentence."""
+
+    tokens: Sequence[str]
+    classes: list[str]
+    content: list[float]
+    """The probability that it is a verb, a noun or an adjective."""
+    ranked: dict[int, list[str]]
+    """Its listed units, the likeliest first."""
 
 
 @TargetHead.register("open_targets")
@@ -105,23 +115,33 @@ class OpenTargetHead(TargetHead):
     @overrides(check_signature=False)
     def decode(self, scores: OpenTargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
         assert scores.listed is not None
+        if all(sentence.labelling == "listed" for sentence in sentences):
+            return super().decode(scores.listed, sentences)
         choices, options = scores.listed
         # For each sentence and token: its listed units, the likeliest first
         ranked: list[dict[int, list[str]]] = [{} for _ in sentences]
         for (number, target, units), row in zip(choices, options[:, 1:].tolist(), strict=True):
-            if len(places := positions(target)) == 1:
-                ranked[number][places[0]] = [x for _, x in sorted(zip(row, units, strict=False))][
-                    ::-1
-                ]
-        ends = np.cumsum([len(sentence.tokens) for sentence in sentences])
-        chances = np.split(scores.classes.float().softmax(dim=-1).cpu().numpy(), ends[:-1])
-        by_lexicon = super().decode(scores.listed, sentences)
-        return [
-            sentence
-            if sentence.labelling == "listed"
-            else replace(sentence, frames=self._open_targets(sentence, classes, units))
-            for sentence, classes, units in zip(by_lexicon, chances, ranked, strict=True)
-        ]
+            if target[0][0] + 1 == target[-1][1]:
+                if len(units) > 1:
+                    units = [x for _, x in sorted(zip(row, units, strict=False), reverse=True)]
+                ranked[number][target[0][0]] = units
+        listed: list[list[Chosen]] = [[] for _ in sentences]
+        for chosen in self._chosen(scores.listed):
+            listed[chosen[0]].append(chosen)
+
+        chances = scores.classes.float().softmax(dim=-1).cpu().numpy()
+        classes = [CLASSES[id_] for id_ in chances.argmax(axis=-1).tolist()]
+        content = chances[:, _CONTENT].sum(axis=-1).tolist()
+        found, end = [], 0
+        for sentence, own, units in zip(sentences, listed, ranked, strict=True):
+            start, end = end, end + len(sentence.tokens)
+            if sentence.labelling == "listed":
+                frames = [self._listed_frame(*each[1:]) for each in own]
+            else:
+                words = _Words(sentence.tokens, classes[start:end], content[start:end], units)
+                frames = self._open_targets(words, own)
+            found.append(replace(sentence, frames=tuple(sorted(frames, key=attrgetter("target")))))
+        return found
 
     @overrides
     def tags(self, sentence: Sentence) -> tuple[str, ...] | None:
@@ -164,44 +184,43 @@ class OpenTargetHead(TargetHead):
         scores = self.classifier(self._shared.encoder.at_every_token(sentences))
         return self._shared.lessons.on_word_classes(scores, sentences, CLASS_OF_SUFFIX)
 
-    def _open_targets(
-        self, sentence: Sentence, chances: np.ndarray, ranked: dict[int, list[str]]
-    ) -> tuple[Frame, ...]:
-        """`sentence` has the targets of FrameNet's convention. `chances`: (tokens, classes)"""
-        tokens, classes = sentence.tokens, [CLASSES[id_] for id_ in chances.argmax(axis=-1)]
-        content = chances[:, _CONTENT].sum(axis=-1).tolist()
-
-        def unit_at(place: int) -> str:
-            suffix = _SUFFIX_OF_CLASS[classes[place]]
-            # FrameNet lists few participles as adjectives, and marks them as their verbs.
-            is_participle = suffix == "a" and tokens[place].lower().endswith(("ed", "ing"))
-            wanted = (suffix, "v") if is_participle else (suffix,)
-            fitting = (x for s in wanted for x in ranked.get(place, ()) if x.endswith(f".{s}"))
-            return next(fitting, None) or open_unit(self.index, tokens, place, suffix)
-
-        def in_order_of_claim() -> Iterator[Frame]:
-            listed = sentence.frames or ()
-            yield from (frame for frame in listed if len(positions(frame.target)) > 1)
-            for verb, particle in _particle_verbs(tokens, classes):
-                unit = f"{split_unit_name(unit_at(verb))[0]} {tokens[particle].lower()}.v"
-                if self.lexicon.frames_of(unit) or unit in self.resources.sense_evidence:
-                    target = join_adjacent([(verb, verb + 1), (particle, particle + 1)])
-                    yield Frame(target, lexical_unit=unit, score=content[verb])
-            for place, name in enumerate(classes):
-                if name in _SUFFIX_OF_CLASS and (place in ranked or _WORD.fullmatch(tokens[place])):
-                    yield Frame(((place, place + 1),), None, unit_at(place), score=content[place])
-            for frame in listed:
-                name, unit = classes[frame.target[0][0]], frame.lexical_unit or ""
-                # FrameNet frames some names, such as "Monday", but a name is never a verb.
-                if name != NAME or not unit.endswith(".v"):
-                    yield frame
-
+    def _open_targets(self, words: _Words, listed: list[Chosen]) -> list[Frame]:
+        """`listed` has the targets of FrameNet's convention. Longer units claim words first."""
+        tokens, classes, content, ranked = words
         found, taken = [], set[int]()
-        for frame in in_order_of_claim():
-            if taken.isdisjoint(positions(frame.target)):
-                taken.update(positions(frame.target))
-                found.append(frame)
-        return tuple(sorted(found, key=lambda frame: frame.target))
+        for _, target, unit, chance in listed:
+            if target[0][0] + 1 < target[-1][1]:
+                taken.update(positions(target))
+                found.append(self._listed_frame(target, unit, chance))
+        for verb, particle in _particle_verbs(tokens, classes) if PARTICLE in classes else ():
+            unit = f"{split_unit_name(self._unit_at(words, verb))[0]} {tokens[particle].lower()}.v"
+            is_known = self.lexicon.frames_of(unit) or unit in self.resources.sense_evidence
+            if is_known and taken.isdisjoint((verb, particle)):
+                taken.update((verb, particle))
+                target = join_adjacent([(verb, verb + 1), (particle, particle + 1)])
+                found.append(Frame(target, lexical_unit=unit, score=content[verb]))
+        for place, name in enumerate(classes):
+            is_free = name in _SUFFIX_OF_CLASS and place not in taken
+            if is_free and (place in ranked or _WORD.fullmatch(tokens[place])):
+                taken.add(place)
+                unit = self._unit_at(words, place)
+                found.append(Frame(((place, place + 1),), None, unit, score=content[place]))
+        for _, target, unit, chance in listed:
+            place = target[0][0]
+            # FrameNet frames some names, such as "Monday", but a name is never a verb.
+            if place not in taken and (classes[place] != NAME or not unit.endswith(".v")):
+                found.append(self._listed_frame(target, unit, chance))
+        return found
+
+    def _unit_at(self, words: _Words, place: int) -> str:
+        suffix = _SUFFIX_OF_CLASS[words.classes[place]]
+        # FrameNet lists few participles as adjectives, and marks them as their verbs.
+        is_participle = suffix == "a" and words.tokens[place].lower().endswith(("ed", "ing"))
+        for ending in (".a", ".v") if is_participle else (f".{suffix}",):
+            for unit in words.ranked.get(place, ()):
+                if unit.endswith(ending):
+                    return unit
+        return open_unit(self.index, words.tokens, place, suffix)
 
 
 def _particle_verbs(tokens: Sequence[str], classes: Sequence[str]) -> Iterator[tuple[int, int]]:

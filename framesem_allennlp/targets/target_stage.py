@@ -1,7 +1,8 @@
 """Target identification over any encoder: which of the lexicon's candidates evoke a frame?"""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from overrides import overrides
 
-from framesem_allennlp.annotations import Frame, Sentence, Span, positions
+from framesem_allennlp.annotations import Frame, Sentence, Span, positions, replace
 from framesem_allennlp.kernels.backend import MASKED, full_precision, masked
 from framesem_allennlp.lexical.target_index import Candidate
 from framesem_allennlp.lexicon import Lexicon
@@ -20,6 +21,9 @@ from framesem_allennlp.targets.candidate_scorer import CandidateScorer
 from framesem_allennlp.targets.overlooked import OverlookedUnits, fitting_units
 
 _NO_TARGET = 0
+
+Chosen = tuple[int, tuple[Span, ...], str, float]
+"""The number of a sentence, a target in it, its unit, and its probability before calibration."""
 
 
 class Choice(NamedTuple):
@@ -72,19 +76,23 @@ class TargetStage(Stage[TargetScores]):
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> TargetScores:
         candidates = [self.index.candidates(sentence.tokens) for sentence in sentences]
-        choices: dict[tuple[int, tuple[Span, ...]], tuple[int, list[str]]] = {}
+        choices: list[Choice] = []
         rows, columns = [], []
         for number, in_sentence in enumerate(candidates):
-            for candidate in in_sentence:
-                row, units = choices.setdefault((number, candidate.target), (len(choices), []))
-                units.append(candidate.lexical_unit)
+            row_of: dict[tuple[Span, ...], int] = {}
+            for target, unit in in_sentence:
+                row = row_of.setdefault(target, len(choices))
+                if row == len(choices):
+                    choices.append(Choice(number, target, []))
+                units = choices[row].units
+                units.append(unit)
                 rows.append(row)
                 columns.append(len(units))
         scores = full_precision(self._score_candidates(sentences, candidates))
         options = scores.new_full((len(choices), 1 + max(columns, default=1)), MASKED)
         options[:, _NO_TARGET] = 0
-        options[rows, columns] = scores
-        return TargetScores([Choice(*key, units) for key, (_, units) in choices.items()], options)
+        options[np.array(rows, dtype=np.int64), np.array(columns, dtype=np.int64)] = scores
+        return TargetScores(choices, options)
 
     @overrides(check_signature=False)
     def loss(self, scores: TargetScores, sentences: Sequence[Sentence]) -> torch.Tensor:
@@ -118,23 +126,30 @@ class TargetStage(Stage[TargetScores]):
 
     @overrides(check_signature=False)
     def decode(self, scores: TargetScores, sentences: Sequence[Sentence]) -> list[Sentence]:
+        found: list[list[Frame]] = [[] for _ in sentences]
+        for number, target, unit, chance in self._chosen(scores):
+            found[number].append(self._listed_frame(target, unit, chance))
+        return [
+            replace(sentence, frames=tuple(sorted(frames, key=attrgetter("target"))))
+            for sentence, frames in zip(sentences, found, strict=True)
+        ]
+
+    def _listed_frame(self, target: tuple[Span, ...], unit: str, chance: float) -> Frame:
+        return Frame(target, lexical_unit=unit, score=self.calibration(chance))
+
+    def _chosen(self, scores: TargetScores) -> Iterator[Chosen]:
         """The likeliest targets first, and no token in two."""
         choices, options = scores
         chances = (1 - options.softmax(dim=-1)[:, _NO_TARGET]).tolist()
         best_units = options[:, 1:].argmax(dim=-1).tolist()
-        found: list[list[Frame]] = [[] for _ in sentences]
-        taken: list[set[int]] = [set() for _ in sentences]
+        taken: dict[int, set[int]] = defaultdict(set)
         likely = [row for row, chance in enumerate(chances) if chance > self._threshold]
-        for row in sorted(likely, key=lambda row: -chances[row]):
+        for row in sorted(likely, key=chances.__getitem__, reverse=True):
             number, target, units = choices[row]
-            if taken[number].isdisjoint(positions(target)):
-                taken[number].update(positions(target))
-                unit, score = units[best_units[row]], self.calibration(chances[row])
-                found[number].append(Frame(target, lexical_unit=unit, score=score))
-        return [
-            replace(sentence, frames=tuple(sorted(frames, key=lambda frame: frame.target)))
-            for sentence, frames in zip(sentences, found, strict=True)
-        ]
+            places = range(*target[0]) if len(target) == 1 else positions(target)
+            if taken[number].isdisjoint(places):
+                taken[number].update(places)
+                yield number, target, units[best_units[row]], chances[row]
 
     def _score_candidates(
         self, sentences: Sequence[Sentence], candidates: Sequence[Sequence[Candidate]]

@@ -5,8 +5,9 @@ import logging
 import lzma
 import re
 import sys
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -76,21 +77,39 @@ class Tagger:
     @classmethod
     def load(cls, path: str | Path) -> "Tagger":
         """Reads the whole file into memory, so that it may be deleted afterwards."""
-        try:
-            decompressor = lzma.LZMADecompressor(memlimit=_MOST_BYTES)
-            model = decompressor.decompress(Path(path).read_bytes(), _MOST_BYTES)
-            if not decompressor.eof:
-                raise ValueError(f"it is cut short, or holds over {_MOST_BYTES // 2**20} MB")
-            check_model(model)
-            return cls(model)
-        except (OSError, ValueError, lzma.LZMAError) as error:
-            raise ArchiveError(f"The tagger {path} is missing or damaged: {error}") from error
+        return PackedTagger(Path(path)).unpacked
 
     def tag(self, tokens: Sequence[str]) -> tuple[str, ...]:
         """One tag for each token of a sentence. The tokens need not be normalised."""
         if not tokens:
             return ()
         return tuple(self._tagger.tag(_features(tokens)))
+
+
+class PackedTagger:
+    """A tagger's file, in memory. A joint model seldom tags, and need not wait for it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with self._naming_file():
+            self._packed = path.read_bytes()
+
+    @cached_property
+    def unpacked(self) -> Tagger:
+        with self._naming_file():
+            decompressor = lzma.LZMADecompressor(memlimit=_MOST_BYTES)
+            model = decompressor.decompress(self._packed, _MOST_BYTES)
+            if not decompressor.eof:
+                raise ValueError(f"it is cut short, or holds over {_MOST_BYTES // 2**20} MB")
+            check_model(model)
+            return Tagger(model)
+
+    @contextmanager
+    def _naming_file(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, lzma.LZMAError) as error:
+            raise ArchiveError(f"The tagger {self._path} is missing or damaged: {error}") from error
 
 
 class _Word(NamedTuple):
@@ -149,6 +168,8 @@ def _describe(token: str, ignore_case: bool) -> _Word:
 
 def _shape(token: str) -> str:
     """Letters and digits by their class, with repeats dropped: "Scud-2" is "Xx-d"."""
+    if token.isascii() and token.isalpha() and (token.islower() or token[1:].islower()):
+        return "x" if token[0].islower() else "Xx"
     classes = (
         "X"
         if letter.isupper()
