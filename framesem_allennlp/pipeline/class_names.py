@@ -24,6 +24,12 @@ def find_subclass(dotted: str, expected: type, archive: Path) -> type | None:
     return found if isinstance(found, type) and issubclass(found, expected) else None
 
 
+def is_absent(dotted: str) -> bool:
+    """Whether no module or package has the name that `dotted` starts with."""
+    top = dotted.partition(".")[0]
+    return top.isidentifier() and top not in sys.modules and find_spec(top) is None
+
+
 def _find_source(module: str) -> Path | None:
     """`find_spec` alone would import the packages above the module."""
     top, *rest = parts = module.split(".")

@@ -16,7 +16,7 @@ from allennlp.data import Vocabulary
 from allennlp.models import Model
 
 from framesem_allennlp.errors import ArchiveError, suggest
-from framesem_allennlp.pipeline.class_names import find_subclass
+from framesem_allennlp.pipeline.class_names import find_subclass, is_absent
 from framesem_allennlp.stages.archived_model import ArchivedModel
 from framesem_allennlp.stages.trust import refusal
 
@@ -106,6 +106,11 @@ class Vetter:
             raise ArchiveError(
                 f"Its `{place}` is {name!r}, which is not a registered {expected.__name__}."
                 + (suggest(name, registered) or " If it is your own, import its module first.")
+            )
+        if is_absent(name):
+            raise ArchiveError(
+                f"Its `{place}` is {name!r}, whose module Python cannot find. "
+                "If it is your own, install it or add its folder to PYTHONPATH."
             )
         if found := find_subclass(name, expected, self._archive):
             return found, None

@@ -210,6 +210,11 @@ def test_a_users_own_class_loads_by_its_module(module, edited):
     assert "Child" in repr(framesem_allennlp.load(folder)._model)
 
 
+def test_a_module_that_is_missing_is_not_blamed_on_trust(edited):
+    with pytest.raises(ArchiveError, match=r"Python cannot find.*PYTHONPATH\.$"):
+        framesem_allennlp.load(edited("frames", {f"{TOKEN_ENCODER}.type": "mislaid.Mine"}))
+
+
 def test_a_users_own_class_loads_by_its_registered_name(edited, monkeypatch):
     class Mine(Seq2SeqEncoder.by_name("framesem_bilstm")):
         pass
