@@ -53,7 +53,7 @@ class ArgumentHead(SegmentStage):
         """A tree, whose stand-in target has no frame, teaches the scaffold."""
         if isinstance(sentence, TaughtSentence):
             return bool(_evoking(sentence).frames)
-        return sentence.labelling == "listed"
+        return sentence.labelling == "listed" and bool(sentence.frames)
 
     @overrides(check_signature=False)
     def score(self, sentences: Sequence[Sentence]) -> SegmentScores:

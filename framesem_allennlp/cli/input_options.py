@@ -21,6 +21,10 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         "and for one .txt or .md file by itself)",
     )
     add_metadata_argument(group)
+    add_encoding_argument(group)
+
+
+def add_encoding_argument(group: argparse._ActionsContainer) -> None:
     group.add_argument(
         "--encoding", type=_encoding, metavar="NAME", help="such as cp1252 (default: UTF-8)"
     )

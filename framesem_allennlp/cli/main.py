@@ -26,6 +26,7 @@ COMMANDS = (
     "score",
     "compare",
     "convert",
+    "adapt",
     "download",
     "bundle",
     "ensemble",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from more_itertools import chunked
 
 from framesem_allennlp.annotations import Sentence, Span
 from framesem_allennlp.encoders.shared_pass import SharedPass
@@ -17,6 +18,7 @@ from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.target_rows import TargetRows
 
 _REACH = 6  # How many tokens on each side of a target are its context
+_LEAST_DEVIATION = 0.1  # Of the mean of all channels'
 
 
 class Use(NamedTuple):
@@ -63,6 +65,12 @@ class WordLessons(torch.nn.Module):
         self.deviation: torch.Tensor
         self.register_buffer("mean", torch.zeros(encoder.full_size))
         self.register_buffer("deviation", torch.ones(encoder.full_size))
+
+    def standardize(self, sentences: Sequence[Sentence]) -> None:
+        """Learns the usual size of each channel, before the first lesson is learned."""
+        states = torch.cat([self._encoder.at_every_token(x) for x in chunked(sentences, 32)])
+        self.mean, deviation = states.mean(dim=0), states.std(dim=0, correction=0)
+        self.deviation = deviation + _LEAST_DEVIATION * deviation.mean()
 
     def on_candidates(
         self,

@@ -64,12 +64,24 @@ def infer_unit(
     *,
     inflect: bool = True,
 ) -> str:
-    """The unit of a gold frame that the target's words spell, or else a name made from them.
+    """The unit of a gold frame that the target's words spell, or else a name made from them."""
+    matches = spelled_units(tokens, target, frame, inflect=inflect)
+    if not matches:
+        return guess_unit(tokens, tags, target, inflect=inflect)
+    # A frame often has both "attack.n" and "attack.v".
+    places = positions(join_adjacent(target))
+    suffixes = {unit_suffix(tags[place]) for place in places} if tags is not None else set()
+    return min(matches, key=lambda name: (split_unit_name(name)[1] not in suffixes, name))
+
+
+def spelled_units(
+    tokens: Sequence[str], target: Sequence[Span], frame: FrameEntry, *, inflect: bool = True
+) -> list[str]:
+    """The frame's units that the target's words spell.
 
     Without the rules of English, a shared beginning will do: "köpte" is taken for `köpa.v`.
     """
-    places = positions(join_adjacent(target))
-    words = fold_all(tokens[place] for place in places)
+    words = fold_all(tokens[place] for place in positions(join_adjacent(target)))
     matches = [unit.name for unit in frame.lexical_units if words in _spelled(unit, inflect)]
     if not matches and not inflect:
         matches = [
@@ -77,11 +89,7 @@ def infer_unit(
             for unit in frame.lexical_units
             if any(_share_stems(words, listed) for listed in _spelled(unit, inflect))
         ]
-    if not matches:
-        return guess_unit(tokens, tags, target, inflect=inflect)
-    # A frame often has both "attack.n" and "attack.v".
-    suffixes = {unit_suffix(tags[place]) for place in places} if tags is not None else set()
-    return min(matches, key=lambda name: (split_unit_name(name)[1] not in suffixes, name))
+    return matches
 
 
 @lru_cache(maxsize=20_000)

@@ -86,6 +86,10 @@ class Stage(ArchivedModel, Generic[Scores]):
     def forward(self, sentences: list[Sentence]) -> dict[str, Any]:
         """The loss on gold sentences. Outside training, also the predictions and the metrics."""
         reuse_freed_memory()
+        # A sentence may say only that some words are no targets.
+        sentences = [each for each in sentences if each.frames or self.stage == TARGETS]
+        if not sentences:
+            return {"loss": sum(0 * each.sum() for each in self.parameters()), "predicted": []}
         scores = self.score(sentences)
         output: dict[str, Any] = {
             "loss": reaching_all_parameters(self.loss(scores, sentences), self)

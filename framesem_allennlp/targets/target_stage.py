@@ -61,6 +61,10 @@ class TargetStage(Stage[TargetScores]):
         self._overlooked = OverlookedUnits(overlooked_limit)
 
     @overrides
+    def learns_from(self, sentence: Sentence) -> bool:
+        return super().learns_from(sentence) or bool(sentence.non_targets)
+
+    @overrides
     def restrict_to(self, lexicon: Lexicon) -> None:
         super().restrict_to(lexicon)
         self.index = self.index.only(lambda unit: bool(lexicon.frames_of(unit)))
@@ -108,6 +112,12 @@ class TargetStage(Stage[TargetScores]):
             for frame in sentence.frames or ()
         }
         marked = {(number, place) for number, target in gold for place in positions(target)}
+        marked.update(
+            (number, place)
+            for number, sentence in enumerate(sentences)
+            for target in sentence.non_targets
+            for place in positions(target)
+        )
         wrong = np.ones(options.shape, dtype=np.bool_)
         is_overlooked = self._find_overlooked(choices, sentences)
         for row, (number, target, units) in enumerate(choices):

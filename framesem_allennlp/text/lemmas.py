@@ -79,6 +79,20 @@ def inflections(lemma: str, part_of_speech: str) -> frozenset[str]:
     )
 
 
+def inflected_like(lemma: str, word: str, its_lemma: str, part_of_speech: str) -> str:
+    """The lemma in the form that another word has: "crash", like "ran", gives "crashed"."""
+    if part_of_speech not in _UNIVERSAL_TAGS or word == its_lemma:
+        return lemma
+    kind = _UNIVERSAL_TAGS[part_of_speech]
+
+    def by_tag(base: str) -> dict[str, tuple[str, ...]]:
+        regular = inflector().getAllInflectionsOOV(base, kind) if _WORD.fullmatch(base) else {}
+        return regular | inflector().getAllInflections(base, kind)
+
+    tags = (tag for tag, forms in by_tag(its_lemma).items() if word in forms)
+    return by_tag(lemma).get(min(tags, default=""), (lemma,))[0]
+
+
 def is_verb(lemma: str) -> bool:
     """Whether the dictionary has the lemma as a verb."""
     return bool(_listed_forms(lemma, "v"))

@@ -39,8 +39,8 @@ class CorpusReader(DatasetReader):
     exemplars_per_unit : Takes this many exemplars of each lexical unit, and not all.
     english : Whether a unit that a record does not name is found by the rules of English.
     labelling : `listed` for FrameNet's convention, `open` if any content word may have a frame, or
-        `table` if a table of senses gave them. With the last two, a target may evoke `none`, and
-        the records' `pos_tags` teach word classes. Only the open heads learn from those.
+        `table` if a table of senses gave them. With the last two, the records' `pos_tags` teach
+        word classes, and only the open heads learn. A target may always evoke `none`.
     has_all_targets : False if each sentence was picked to show one target, as exemplars are.
     """
 
@@ -112,6 +112,10 @@ class CorpusReader(DatasetReader):
                 report.skip("sentences with no target")
             else:
                 frames = tuple(self._checked(frame, sentence, place) for frame in sentence.frames)
+                # By FrameNet's convention, a word that evokes nothing is no target.
+                is_none = self._loaded_lexicon().is_none
+                refused = [x for x in frames if self._labelling == "listed" and is_none(x.frame)]
+                frames = tuple(frame for frame in frames if frame not in refused)
                 # For the scaffold, a constituent is an argument of any frame (section 5).
                 arguments = frozenset(
                     span for frame in frames for each in frame.arguments for span in each.spans
@@ -125,6 +129,7 @@ class CorpusReader(DatasetReader):
                         labelling=self._labelling,
                         constituents=arguments,
                         has_all_targets=is_full_text,
+                        non_targets=tuple(frame.target for frame in refused),
                     )
                     yield self.text_to_instance(annotated, count_words=number == 0)
         checks.warn()
@@ -133,11 +138,11 @@ class CorpusReader(DatasetReader):
         """The gold frame, with its lexical unit named."""
         if frame.frame is None:
             raise CorpusError(f"{place}: the target {frame.text!r} needs a `frame`.")
-        is_none = frame.frame == NO_FRAME and self._labelling != "listed"
+        lexicon = self._loaded_lexicon()
+        if is_none := lexicon.is_none(frame.frame):
+            frame = replace(frame, frame=NO_FRAME, arguments=())
         try:
-            entry = (
-                FrameEntry(NO_FRAME, ()) if is_none else self._loaded_lexicon().frame(frame.frame)
-            )
+            entry = FrameEntry(NO_FRAME, ()) if is_none else lexicon.frame(frame.frame or "")
         except RecordError as error:
             raise CorpusError(f"{place}: {error}") from error
         roles = [role.name for role in entry.roles]

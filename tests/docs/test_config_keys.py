@@ -12,7 +12,7 @@ from allennlp.common.from_params import infer_constructor_params
 from framesem_allennlp import plugin  # noqa: F401
 
 # Arguments that AllenNLP or an enclosing component gives, and that are therefore not keys.
-FILLED_IN = {"self", "vocab", "serialization_dir", "shared", "input_size", "embedder"}
+FILLED_IN = {"self", "cls", "vocab", "serialization_dir", "shared", "input_size", "embedder"}
 ALSO_FILLED_IN = {
     "CandidateScorer": {"lexicon", "token_size"},
     "EndpointScorer": {"frame_size", "role_size"},
@@ -25,6 +25,7 @@ ALSO_FILLED_IN = {
     "RoleScorer": {"lexicon", "token_size", "span_size"},
     "Scaffold": {"span_size"},
 }
+CONSTRUCTORS = {"FromArchive": "continued"}
 ALLENNLPS_OWN = {"max_instances", "manual_distributed_sharding", "manual_multiprocess_sharding"}
 
 
@@ -34,9 +35,10 @@ def is_ours(kind):
 
 def keys_of(component):
     left_out = FILLED_IN | ALLENNLPS_OWN | ALSO_FILLED_IN.get(component.__name__, set())
+    constructor = getattr(component, CONSTRUCTORS.get(component.__name__, "__init__"))
     return {
         name: parameter
-        for name, parameter in infer_constructor_params(component).items()
+        for name, parameter in infer_constructor_params(component, constructor).items()
         if name not in left_out and parameter.kind != parameter.VAR_KEYWORD
         # A model takes the config of its resources. Its parts are given the finished object.
         if getattr(parameter.annotation, "__name__", "") != "Resources"

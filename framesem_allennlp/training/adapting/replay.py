@@ -1,0 +1,117 @@
+"""More examples than the user gave: those that keep old parses, and those that spread new ones."""
+
+import random
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TypeVar
+
+from framesem_allennlp.lexical.forms import noun_head, without_brackets
+from framesem_allennlp.lexical.lesson_names import NEW_FRAME, SENSE, TARGET, Lesson
+from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
+from framesem_allennlp.text.lemmas import inflected_like
+from framesem_allennlp.training.adapting.examples import Example
+from framesem_allennlp.training.adapting.relatives import Relatives
+from framesem_allennlp.training.adapting.shipped_text import LabelledText
+
+_FOR_A_TAUGHT_SENSE = 4
+_FOR_ANOTHER_SENSE = 8
+_FOR_ANOTHER_UNIT = 6
+_FOR_A_RELATIVE = 10
+_GENERAL_SENTENCES = 300
+_BORROWED_WEIGHT = 0.25
+_KEPT_WEIGHT = 0.25
+
+_Item = TypeVar("_Item")
+
+
+class Replay:
+    """Where the shipped text lacks a word in some sense, that word takes the place of another
+    which evokes the same frame: "The bus hit a wall" gives "The bus crashed a wall".
+    """
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        lessons: Collection[Lesson],
+        old: Lexicon,
+        kin: Relatives,
+        text: LabelledText,
+        *,
+        english: bool,
+    ) -> None:
+        self._old, self._kin, self._english = old, kin, english
+        self._text = text
+        self._own: dict[str | None, list[Example]] = defaultdict(list)
+        for each in examples:
+            self._own[each.frame].append(each)
+        self._new_frames = sorted(x.frame for x in lessons if x.kind == NEW_FRAME)
+        self._taught: dict[str, list[str]] = {
+            x.unit: [] for x in sorted(lessons) if x.kind == TARGET
+        }
+        for lesson in sorted(x for x in lessons if x.kind == SENSE):
+            self._taught[lesson.unit].append(lesson.frame)
+
+    def of_taught_words(self) -> list[Example]:
+        found = []
+        for unit, frames in self._taught.items():
+            for frame in frames:
+                found += self._of_taught_sense(unit, frame) if frame != NO_FRAME else []
+            found += self._of_other_senses(unit, frames)
+        return found
+
+    def of_other_words(self) -> list[Example]:
+        """Any word may evoke a new frame. These do not, though some of them come close."""
+        if not self._new_frames:
+            return []
+        labels = [*chain(*_shuffled(self._text.sentences)[:_GENERAL_SENTENCES])]
+        for frame in self._new_frames:
+            for (relative,) in self._kin[frame,]:
+                labels += _shuffled(self._text.by_frame[relative])[:_FOR_A_RELATIVE]
+        return [
+            label.example(_KEPT_WEIGHT)
+            for label in labels
+            if label.frame not in self._new_frames and label.unit not in self._taught
+        ]
+
+    def _of_taught_sense(self, unit: str, frame: str) -> list[Example]:
+        """So a unit that has no example of its own learns from those of its frame."""
+        own = [each for each in _shuffled(self._own[frame]) if each.unit != unit]
+        frames = [frame, *(label[0] for label in self._kin.get((frame,), ()))]
+        shipped = (x.example(1) for name in frames for x in _shuffled(self._text.by_frame[name]))
+        borrowed = islice(self._with_unit(unit, chain(own, shipped)), _FOR_A_TAUGHT_SENSE)
+        return [replace(each, frame=frame, weight=_BORROWED_WEIGHT) for each in borrowed]
+
+    def _of_other_senses(self, unit: str, taught: Collection[str]) -> Iterator[Example]:
+        uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
+        others = [label for label in uses if label.unit != unit]
+        yield from (label.example(_KEPT_WEIGHT) for label in others[:_FOR_ANOTHER_UNIT])
+        senses = {*self._old.frames_of(unit), *(x.frame for x in uses if x.unit == unit)}
+        for frame in sorted(senses.difference(taught)):
+            real = [x.example(_KEPT_WEIGHT) for x in uses if (x.unit, x.frame) == (unit, frame)]
+            # Words that evoke nothing have no meaning in common.
+            synonyms = _shuffled(self._text.by_frame[frame]) if frame != NO_FRAME else []
+            donors = (x.example(_KEPT_WEIGHT) for x in synonyms if x.unit != unit)
+            for each in islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE):
+                yield replace(each, sense=frame)
+
+    def _with_unit(self, unit: str, donors: Iterable[Example]) -> Iterator[Example]:
+        """Those of the unit's part of speech, with the unit in place of their target."""
+        lemma, suffix = split_unit_name(unit)
+        words = without_brackets(lemma).replace("_", " ").split()
+        head = noun_head(words) if suffix == "n" else 0
+        for donor in donors if self._english and words else ():
+            (start, end), (its_lemma, its_suffix) = donor.target[0], split_unit_name(donor.unit)
+            if its_suffix == suffix and donor.target == ((start, start + 1),):
+                form = inflected_like(words[head], donor.tokens[start].lower(), its_lemma, suffix)
+                spelled = [*words[:head], form, *words[head + 1 :]]
+                if start == 0:
+                    spelled[0] = spelled[0][:1].upper() + spelled[0][1:]
+                tokens = (*donor.tokens[:start], *spelled, *donor.tokens[end:])
+                target = ((start, start + len(spelled)),)
+                yield Example(tokens, target, unit, None, source=donor.source, weight=donor.weight)
+
+
+def _shuffled(items: Sequence[_Item]) -> list[_Item]:
+    return random.sample(items, len(items))

@@ -1,0 +1,40 @@
+"""Runs an adaptation's config in this process, without AllenNLP's logs and folder."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from allennlp.commands.train import TrainModel
+from allennlp.common import Params
+from allennlp.common.meta import META_NAME, Meta
+from allennlp.common.util import prepare_environment
+from allennlp.models.archival import CONFIG_NAME, archive_model
+
+from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES
+from framesem_allennlp.training.adapting.adaptation import Adaptation
+from framesem_allennlp.training.adapting.report import AdaptingReport
+
+
+def adaptation_config(*, seed: int = 1, **settings: Any) -> dict[str, Any]:
+    """`settings` are the parameters of `Adaptation`. One that is None is left out."""
+    return {
+        "type": "framesem_adapt",
+        **{key: value for key, value in settings.items() if value is not None},
+        **dict.fromkeys(("random_seed", "numpy_seed", "pytorch_seed"), seed),
+        "include_in_archive": [MANIFEST, RESOURCES],
+    }
+
+
+def run_adaptation(config: dict[str, Any], output: Path) -> AdaptingReport:
+    params = Params(json.loads(json.dumps(config)))
+    with TemporaryDirectory() as folder:
+        params.to_file(str(Path(folder, CONFIG_NAME)))
+        Meta.new().to_file(Path(folder, META_NAME))
+        included = params.pop("include_in_archive")
+        prepare_environment(params)
+        adaptation = TrainModel.from_params(params, serialization_dir=folder)
+        assert isinstance(adaptation, Adaptation)
+        adapted = adaptation.adapt()
+        archive_model(folder, archive_path=output, include_in_archive=included)
+    return adapted
