@@ -283,6 +283,8 @@ REVIEWED_STRINGS = {
     "SemaforFrames": {"wordnet"},
     # It is built only as an `initializer`, which loading leaves out.
     "EarlierRun": {"archive", "encoder_cache", "only"},
+    # It is no part of a model, and its arguments come from the user's `--predictor-args`.
+    "RecordPredictor": {"words"},
     # These are checked before they are opened.
     "PretrainedEncoder": {"name"},
     "SpacyParser": {"pipeline"},

@@ -46,7 +46,8 @@ def test_parquet_keeps_its_columns_and_rows(job, parser):
 
     good, bad, empty = pq.read_table(job.output / "a.parquet").to_pylist()
     (frame,) = parser(NORA).to_json()["frames"]
-    assert good["frames"] == [frame | {"outside_lexicon": None}] and good["error"] is None
+    marks = {"outside_lexicon": None, "unlisted_sense": None}
+    assert good["frames"] == [frame | marks] and good["error"] is None
     assert (bad["n"], bad["input_error"], bad["frames"]) == (2, b"b", None) and bad["error"]
     assert empty["frames"] == []
     assert pq.read_schema(job.output / "a.parquet").metadata == {b"by": b"me"}
