@@ -144,7 +144,11 @@ def joint_run(train, small_config):
 @pytest.fixture(scope="session")
 def open_archive(train, small_config):
     settings = "dropout: 0, hiding: 0.02, epochs: 12, learning_rate: 0.02, sense_size: 64"
-    settings += ", exemplars_per_batch: 2, verb_thresholds: { listed: 0.3, new_word: 0.3 }"
+    thresholds = "{ listed: 0.3, new_sense: 0.5, new_word: 0.6 }"
+    settings += f", exemplars_per_batch: 2, verb_thresholds: {thresholds}"
+    # The config's own values are tuned for the shipped model, and move whenever that is retrained.
+    settings += ", other_thresholds: { listed: 0.7, new_sense: 0.55, new_word: 0.7 }"
+    settings += ", temperature: 1.6, listed_bonus: 0.5, open_calibration: {}"
     # A random encoder of 32 channels can learn the classes of only a few sentences' words.
     no_trees = {"data_loader.helpers.trees.per_batch": 0}
     return train(small_config("accurate-open", settings), no_trees) / "model.tar.gz"
@@ -173,10 +177,16 @@ def bundle(archives, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def fast():
+def shipped():
+    """Loads a shipped model once. `accurate` downloads its encoder, the first time."""
     import framesem_allennlp
 
-    return framesem_allennlp.load()
+    return cache(framesem_allennlp.load)
+
+
+@pytest.fixture(scope="session")
+def fast(shipped):
+    return shipped("fast")
 
 
 @pytest.fixture(scope="session")

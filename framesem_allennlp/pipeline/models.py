@@ -43,6 +43,7 @@ def borrow_stages(lexicon: Lexicon, device: torch.device) -> dict[str, Stage]:
     ]
     if 2 * sum(frame in lender.lexicon.frames_of(unit) for unit, frame in senses) <= len(senses):
         return {}
+    lender.prepare_for_parsing()
     stages = lender.stages()
     for stage in stages.values():
         stage.restrict_to(lexicon)

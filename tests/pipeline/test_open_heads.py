@@ -16,6 +16,7 @@ from framesem_allennlp.encoders.pretrained_encoder import PretrainedEncoder
 from framesem_allennlp.frames.evidence_scorer import as_if_unseen
 from framesem_allennlp.pipeline.models import load_model
 from framesem_allennlp.pipeline.predictor import RecordPredictor
+from framesem_allennlp.pipeline.shipped import SHIPPED
 from framesem_allennlp.stages.target_rows import TargetRows
 
 DEVOURED = "Ada devoured the soup."
@@ -79,6 +80,17 @@ def test_listed_only_keeps_to_the_lexicon_and_to_the_earlier_runs_targets(archiv
         assert [x.target for x in one.frames] == [x.target for x in other.frames]
         assert all(x.frame in listed.lexicon.frames_of(x.lexical_unit) for x in one.frames)
     assert found(listed(DRIFTED))["drifted"] == "Motion"
+
+
+def test_lent_to_another_archive_it_keeps_to_that_ones_lexicon(archive, archives, monkeypatch):
+    monkeypatch.setitem(SHIPPED, "fast", archive)
+    borrower = framesem_allennlp.load(archives["arguments"])
+    listed = framesem_allennlp.load(archive, listed_only=True)
+
+    parses = list(borrower.pipe(TEXTS))
+
+    assert list(map(found, parses)) == list(map(found, listed.pipe(TEXTS)))
+    assert parses[0].frames == () and parses[3].frames[0].arguments
 
 
 def test_batched_equals_single_and_long_sentences_stay_open(parser):
