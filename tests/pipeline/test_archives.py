@@ -77,11 +77,11 @@ def test_bundles_can_be_bundled_and_halved(archives, bundle, tmp_path):
     [
         (["frames", "frames"], "both find frames"),
         (["targets", "arguments"], "Add one that finds frames"),
-        (["frames", "fast"], "different lexicons"),
+        (["frames", "swedish"], "different lexicons"),
     ],
 )
-def test_stages_that_do_not_fit_are_refused(members, message, archives, tmp_path, capsys):
-    paths = [str(archives.get(name, name)) for name in members]
+def test_stages_that_do_not_fit_are_refused(members, message, archives, swedish, tmp_path, capsys):
+    paths = [str((archives | {"swedish": swedish[2]})[name]) for name in members]
 
     assert main(["bundle", *paths, "-o", str(tmp_path / "out.tar.gz")]) == 2
 

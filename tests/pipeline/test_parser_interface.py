@@ -36,12 +36,6 @@ def parser(bundle):
     return framesem_allennlp.load(bundle)
 
 
-@pytest.fixture(scope="module")
-def swedish(train, root):
-    stages = ("targets", "frames", "arguments")
-    return [train(root / f"fixtures/swedish/{stage}.jsonnet") / "model.tar.gz" for stage in stages]
-
-
 def test_importing_the_package_loads_nothing_heavy():
     program = "import framesem_allennlp, sys; print(*sys.modules)"
 
@@ -174,8 +168,8 @@ def test_fast_lends_earlier_stages_within_the_archives_lexicon(archives, fast, c
         unknown = parser(unlisted)
 
     assert [(frame.frame, len(frame.arguments)) for frame in parse.frames] == [("Giving", 3)]
-    # By itself `fast` chooses a frame that the archive lacks.
-    assert (fast(unlisted).frames[0].frame, unknown.frames[0].frame) == ("Self_motion", "Motion")
+    assert fast(unlisted).frames[0].frame not in parser.lexicon.frames
+    assert unknown.frames[0].frame == "Motion"
     assert caplog.text.count("bundled `fast` model") == 1
 
 

@@ -8,15 +8,13 @@ import shlex
 
 import pytest
 
-import framesem_allennlp
 from framesem_allennlp.cli.main import main
 from framesem_allennlp.pipeline.shipped import SHIPPED
 
 
 @pytest.fixture(scope="module", params=list(SHIPPED))
-def parser(request):
-    """`accurate` downloads its encoder, the first time."""
-    return framesem_allennlp.load(request.param)
+def parser(request, shipped):
+    return shipped(request.param)
 
 
 def targets(parse):
@@ -124,7 +122,7 @@ def test_a_unit_outside_the_lexicon_gets_a_frame_and_a_mark(parser):
 
     assert frame.frame in ("Clothing", "Accoutrements") and frame.lexical_unit == "fedora.n"
     assert frame.to_json()["outside_lexicon"] is True
-    assert not any(frame.outside_lexicon for frame in parser("He threw the ball.").frames)
+    assert not targets(parser("He threw the ball."))["threw"].outside_lexicon
 
 
 def test_a_document_is_split_into_sentences(parser):

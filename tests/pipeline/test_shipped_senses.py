@@ -6,8 +6,8 @@ import framesem_allennlp
 
 
 @pytest.fixture(scope="module")
-def parser():
-    return framesem_allennlp.load("accurate")
+def parser(shipped):
+    return shipped("accurate")
 
 
 def targets(parse):

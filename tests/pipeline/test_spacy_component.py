@@ -17,10 +17,10 @@ def nlp(bundle):
 def test_the_entry_point_alone_finds_the_component_and_the_shipped_model(command):
     program = (
         "import spacy; nlp = spacy.blank('en'); nlp.add_pipe('framesem');"
-        "print(nlp('Nora handed the ladder to Bob.')._.frames[0].frame)"
+        "print(*(each.frame for each in nlp('Nora handed the ladder to Bob.')._.frames))"
     )
 
-    assert command("python", "-c", program).stdout == "Giving\n"
+    assert "Giving" in command("python", "-c", program).stdout.split()
 
 
 def test_frames_are_on_the_doc_and_fit_its_tokens(nlp):

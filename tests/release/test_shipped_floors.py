@@ -7,7 +7,6 @@ import json
 
 import pytest
 
-import framesem_allennlp
 from tests.release.stored import RELEASE, stored_records
 
 FLOORS = json.loads((RELEASE / "floors.json").read_bytes())
@@ -30,13 +29,12 @@ def arguments_in(records):
     }
 
 
-def measure(model):
+def measure(parser):
     gold = stored_records("model-labelled.jsonl")
     targets = [
         {"text": record["text"], "frames": [{"target": x["target"]} for x in record["frames"]]}
         for record in gold
     ]
-    parser = framesem_allennlp.load(model)
     from_text, from_targets = (
         json.loads(json.dumps([parse.to_json() for parse in parser.pipe(inputs)]))
         for inputs in ([record["text"] for record in gold], targets)
@@ -50,8 +48,8 @@ def measure(model):
 
 
 @pytest.mark.parametrize("model", ["fast", "accurate"])
-def test_a_shipped_model_is_above_its_floors(model):
-    measured = measure(model)
+def test_a_shipped_model_is_above_its_floors(model, shipped):
+    measured = measure(shipped(model))
 
     assert measured.keys() == FLOORS[model].keys()
     for name, stored in FLOORS[model].items():
