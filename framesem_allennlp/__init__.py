@@ -65,14 +65,17 @@ def load(
     senses that the lexicon lists, and `words` is a table that adds or silences some. The rest are
     the filters of `framesem parse`.
     """
-    from framesem_allennlp.analysis.filters import FrameFilter
-    from framesem_allennlp.pipeline.models import load_model
-    from framesem_allennlp.pipeline.parser import Parser
-    from framesem_allennlp.pipeline.shipped import find_model
+    from framesem_allennlp.serving.garbage_collection import making_lasting_objects
 
-    wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
-    loaded = load_model(model, device, trust_archive=trust_archive)
-    return Parser(loaded, wanted, find_model(model), listed_only=listed_only, words=words)
+    with making_lasting_objects():
+        from framesem_allennlp.analysis.filters import FrameFilter
+        from framesem_allennlp.pipeline.models import load_model
+        from framesem_allennlp.pipeline.parser import Parser
+        from framesem_allennlp.pipeline.shipped import find_model
+
+        wanted = FrameFilter.of(frames, exclude_frames, only, min_score)
+        loaded = load_model(model, device, trust_archive=trust_archive)
+        return Parser(loaded, wanted, find_model(model), listed_only=listed_only, words=words)
 
 
 def events(

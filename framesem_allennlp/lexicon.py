@@ -44,7 +44,7 @@ class LexicalUnit:
     def from_name(cls, name: str) -> "LexicalUnit":
         """The unit whose lexemes are the words of its name."""
         lemma, part_of_speech = split_unit_name(name)
-        return cls(name, tuple(Lexeme(word, part_of_speech) for word in lemma.split()))
+        return cls(name, tuple([Lexeme(word, part_of_speech) for word in lemma.split()]))
 
 
 @dataclass(frozen=True, slots=True)

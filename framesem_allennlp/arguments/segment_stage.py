@@ -118,7 +118,7 @@ class SegmentStage(Stage[SegmentScores]):
             role, spans, least = roles[label - 1], [], 1.0
             for start, end, _, probability in pieces:
                 spans.append((offset + start, offset + end))
-                least = min(probability, least)
+                least = least if least < probability else probability
             score = self.calibration(least)
             arguments.append(Argument(role.name, tuple(spans), "", role.core, score))
         return tuple(arguments)

@@ -1,6 +1,7 @@
 """The `framesem` command: finds the subcommand, and turns a user's mistake into one message."""
 
 import argparse
+import atexit
 import logging
 import os
 import sys
@@ -39,8 +40,27 @@ CLOSED_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:
-        tune_garbage_collection()
+    """With no `argv`, it is the whole of its process."""
+    if argv is not None:
+        return _run(argv)
+    statuses: list[int] = []
+    # Registered first, so that it runs after the clean-up that other modules register.
+    atexit.register(_exit_at_once, statuses)
+    tune_garbage_collection()
+    statuses.append(_run(sys.argv[1:]))
+    return statuses[0]
+
+
+def _exit_at_once(statuses: list[int]) -> None:
+    """To take torch and a model apart, object by object, would add a tenth to a short parse."""
+    if statuses and "torch" in sys.modules:
+        logging.shutdown()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(statuses[0])
+
+
+def _run(argv: Sequence[str]) -> int:
     use_utf8(sys.stdout)
     use_utf8(sys.stderr)
     try:

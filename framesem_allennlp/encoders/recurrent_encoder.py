@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
@@ -11,7 +12,9 @@ from framesem_allennlp.encoders.dropout import ByteDropout
 from framesem_allennlp.encoders.joint_encoder import JointEncoder
 from framesem_allennlp.encoders.token_embedder import TokenEmbedder
 from framesem_allennlp.encoders.token_features import TokenFeature
-from framesem_allennlp.kernels.linear import CompiledLinear
+from framesem_allennlp.kernels.linear import CompiledLinear, SummedRows
+from framesem_allennlp.kernels.rows import take
+from framesem_allennlp.kernels.sequence_lstm import Packing
 from framesem_allennlp.stages.resources import Resources
 
 
@@ -46,7 +49,20 @@ class RecurrentEncoder(JointEncoder):
         self.dropout = ByteDropout(dropout)
 
     def forward(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
+        if not self.training:
+            return self._without_dropout(sentences)
         vectors, mask = self.embedder(sentences)
         vectors = self.dropout(vectors)
         states = self.dropout(self.lstm(vectors, mask) + self.shortcut(vectors))
         return torch.cat([states, vectors], dim=-1)
+
+    def _without_dropout(self, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
+        """A word then has one vector, which is multiplied once however often it occurs."""
+        vectors, kinds = self.embedder.distinct(sentences)
+        packing = Packing.of(np.array([len(tokens) for tokens in sentences]))
+        inputs = SummedRows(vectors, kinds[packing.rows, packing.steps, None])
+        items = np.zeros_like(kinds)
+        items[packing.rows, packing.steps] = np.arange(len(packing.rows))
+        states = take(torch.cat([self.shortcut(vectors), vectors], dim=-1), kinds.ravel())
+        states[:, : self.size] += take(self.lstm.read_packed(inputs, packing), items.ravel())
+        return states.view(*kinds.shape, -1)

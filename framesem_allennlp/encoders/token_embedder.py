@@ -31,6 +31,20 @@ class TokenEmbedder(torch.nn.Module):
 
     def forward(self, sentences: Sequence[tuple[str, ...]]) -> tuple[torch.Tensor, torch.Tensor]:
         """The vectors (sentences, tokens, size) and their mask (sentences, tokens)."""
+        ids, mask = self._ids(sentences)
+        vectors = self._vectors(ids)
+        return vectors, torch.from_numpy(mask).to(vectors.device)
+
+    def distinct(self, sentences: Sequence[tuple[str, ...]]) -> tuple[torch.Tensor, np.ndarray]:
+        """The different vectors (kinds, size), and each token's kind (sentences, tokens)."""
+        ids, _ = self._ids(sentences)
+        by_token = np.ascontiguousarray(ids.reshape(len(ids), -1).T)
+        keys = by_token.view(f"V{by_token.itemsize * len(ids)}").ravel()
+        _, firsts, kinds = np.unique(keys, return_index=True, return_inverse=True)
+        return self._vectors(by_token[firsts].T), kinds.reshape(ids.shape[1:])
+
+    def _ids(self, sentences: Sequence[tuple[str, ...]]) -> tuple[np.ndarray, np.ndarray]:
+        """(features, sentences, tokens), and the mask."""
         # Training sentences come back every epoch. Others are kept for this batch only.
         known = self._training_ids if self.training else {}
         lengths = np.array([len(tokens) for tokens in sentences])
@@ -40,13 +54,9 @@ class TokenEmbedder(torch.nn.Module):
                 by_feature = [feature.ids(tokens) for feature in self._features.values()]
                 known[tokens] = np.array(by_feature, dtype=np.int32)
             ids[:, row, : len(tokens)] = known[tokens]
+        return ids, np.arange(lengths.max()) < lengths[:, None]
 
+    def _vectors(self, ids: np.ndarray) -> torch.Tensor:
         device = next(self.parameters(), torch.empty(0)).device
-        mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]).to(device)
-        vectors = [
-            feature(feature_ids)
-            for feature, feature_ids in zip(
-                self._features.values(), torch.from_numpy(ids).to(device), strict=True
-            )
-        ]
-        return torch.cat(vectors, dim=-1), mask
+        by_feature = zip(self._features.values(), torch.from_numpy(ids).to(device), strict=True)
+        return torch.cat([feature(own) for feature, own in by_feature], dim=-1)

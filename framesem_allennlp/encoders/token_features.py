@@ -10,6 +10,7 @@ import torch
 from allennlp.common import Registrable
 from allennlp.data import Vocabulary
 from overrides import overrides
+from torch.nn.functional import embedding
 
 from framesem_allennlp.lexical.vectors import WordVectors
 from framesem_allennlp.stages.embeddings import UNKNOWN, drop_ids, small_embedding
@@ -84,7 +85,7 @@ class FixedWords(TokenFeature):
 
     @overrides
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        return self.levels[ids] * self.scales[ids]
+        return embedding(ids, self.levels) * embedding(ids, self.scales)
 
 
 @TokenFeature.register("encoded_words")

@@ -21,6 +21,7 @@ from framesem_allennlp.formats.records import (
 # JSON allows these raw, but terminals obey them, some reorder a line, `str.splitlines` breaks on
 # some, and UTF-8 cannot hold half of a surrogate pair.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False)
 
 
 def read_jsonl(given: Input) -> Iterator[Record | Failure]:
@@ -67,7 +68,7 @@ def _is_semafor_json(value: object) -> bool:
 
 def record_to_line(record: Record | Failure) -> str:
     """One line of JSON, without a line end."""
-    return escape_controls(json.dumps(record.to_json(), ensure_ascii=False, allow_nan=False))
+    return escape_controls(_ENCODER.encode(record.to_json()))
 
 
 def escape_controls(line: str) -> str:

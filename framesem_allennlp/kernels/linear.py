@@ -32,6 +32,10 @@ class SummedRows(NamedTuple):
     table: torch.Tensor
     ids: np.ndarray
 
+    def times(self, weight: torch.Tensor, bias: torch.Tensor | None) -> "SummedRows":
+        share = None if bias is None else bias / self.ids.shape[1]
+        return SummedRows(compiled_linear(self.table, weight, share), self.ids)
+
 
 Rows = torch.Tensor | RepeatedRows | SummedRows
 
@@ -58,8 +62,7 @@ def compiled_linear(
     if isinstance(inputs, RepeatedRows):
         return _repeated_linear(inputs, weight, bias)
     if isinstance(inputs, SummedRows):
-        share = None if bias is None else bias / inputs.ids.shape[1]
-        return sum_rows(compiled_linear(inputs.table, weight, share), inputs.ids)
+        return sum_rows(*inputs.times(weight, bias))
     if not is_compiled_for(inputs):
         return torch.nn.functional.linear(inputs, weight, bias)
     rows = inputs.flatten(0, -2)

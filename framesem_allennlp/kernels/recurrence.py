@@ -14,11 +14,11 @@ from framesem_allennlp.kernels.backend import as_array
 from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.fixed_weights import once
 from framesem_allennlp.kernels.lanes import LANES, add_lanes, aligned_zeros, load, splat, store
-from framesem_allennlp.kernels.linear import Rows, compiled_linear
+from framesem_allennlp.kernels.linear import Rows, SummedRows, compiled_linear
 from framesem_allennlp.kernels.lstm_cell import LstmWeights
 from framesem_allennlp.kernels.lstm_step import step, step_backward
 from framesem_allennlp.kernels.matrix_product import BLOCK_ROWS, add_outer_products, multiply, pack
-from framesem_allennlp.kernels.row_copies import add_to_rows, take_rows
+from framesem_allennlp.kernels.row_copies import add_to_rows, take_rows, take_sums
 
 
 def make_schedule(
@@ -38,9 +38,14 @@ def make_schedule(
 def run_schedules(inputs: Rows, schedules: dict[LstmWeights, np.ndarray]) -> torch.Tensor:
     """(inputs, input_size) to (states, LSTMs x hidden): the states of each, side by side."""
     weights, biases, recurrences, to_gates = once(tuple(schedules), lambda: _joined(*schedules))
-    projected = compiled_linear(inputs, weights, biases)
     for_training = torch.is_grad_enabled()
-    return _Recurrence.apply(projected, recurrences, to_gates, for_training, *schedules.values())
+    if isinstance(inputs, SummedRows) and not for_training:
+        # Each step adds up its own inputs, so that no tensor of them all leaves the cache.
+        projected, terms = inputs.times(weights, biases)
+    else:
+        projected, terms = compiled_linear(inputs, weights, biases), np.empty((0, 0), np.int64)
+    constants = terms, to_gates, for_training, *schedules.values()
+    return _Recurrence.apply(projected, recurrences, *constants)
 
 
 def _joined(*lstms: LstmWeights) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor, list[Any]]:
@@ -60,6 +65,7 @@ class _Recurrence(torch.autograd.Function):
         context: Any,
         projected: torch.Tensor,
         recurrences: torch.Tensor,
+        terms: np.ndarray,
         to_gates: list[np.ndarray],
         for_training: bool,
         *schedules: np.ndarray,
@@ -73,7 +79,7 @@ class _Recurrence(torch.autograd.Function):
         arrays = [as_array(x) for x in (projected, cells, states)]
         context.schedules, context.to_gates = schedules, to_gates
         for number, schedule in enumerate(schedules):
-            _forward(number, schedule, hidden, for_training, context.to_gates[number], *arrays)
+            _forward(number, schedule, hidden, for_training, to_gates[number], terms, *arrays)
         context.save_for_backward(projected, recurrences, cells, states)
         return states
 
@@ -85,7 +91,7 @@ class _Recurrence(torch.autograd.Function):
         for number, schedule in enumerate(context.schedules):
             panels = context.to_gates[number], pack(recurrences[number])
             _backward(number, schedule, *panels, *arrays)
-        return *gradients, *[None] * (2 + len(context.schedules))
+        return *gradients, *[None] * (3 + len(context.schedules))
 
 
 @kernel
@@ -95,6 +101,7 @@ def _forward(
     hidden: int,
     keep_cells: bool,
     to_gates: np.ndarray,
+    terms: np.ndarray,
     all_inputs: np.ndarray,
     all_cells: np.ndarray,
     all_states: np.ndarray,
@@ -105,8 +112,12 @@ def _forward(
     shift = 0  # From the place of a step's states to that of its cells
     for index in range(len(schedule)):
         rows, here, source, continued, before = schedule[index]
-        multiply(gates, inputs[source:], states[before : before + continued], to_gates)
-        _copy(gates[continued:], inputs[source + continued : source + rows])
+        if len(terms):
+            take_sums(gates, inputs, terms[source : source + rows])
+            multiply(gates, gates, states[before : before + continued], to_gates)
+        else:
+            multiply(gates, inputs[source:], states[before : before + continued], to_gates)
+            _copy(gates[continued:], inputs[source + continued : source + rows])
         cells_before = cells[before + shift : before + shift + continued]
         shift = 0 if keep_cells else index % 2 * len(gates) - here
         step(gates[:rows], cells_before, cells[here + shift :], states[here:])

@@ -7,8 +7,7 @@ import torch
 
 from framesem_allennlp.kernels.backend import as_array, is_compiled_for
 from framesem_allennlp.kernels.compiler import kernel
-from framesem_allennlp.kernels.lanes import LANES, load, store
-from framesem_allennlp.kernels.row_copies import add_to_rows
+from framesem_allennlp.kernels.row_copies import add_to_rows, take_sums
 
 
 def take(vectors: torch.Tensor, places: np.ndarray) -> torch.Tensor:
@@ -28,7 +27,7 @@ class _RowSums(torch.autograd.Function):
     def forward(context: Any, table: torch.Tensor, ids: np.ndarray) -> torch.Tensor:
         context.ids, context.shape = ids, table.shape
         sums = table.new_empty(len(ids), table.size(1))
-        _sum_rows(sums.numpy(), as_array(table), ids)
+        take_sums(sums.numpy(), as_array(table), ids)
         return sums
 
     @staticmethod
@@ -36,16 +35,6 @@ class _RowSums(torch.autograd.Function):
         to_table = gradient.new_zeros(context.shape)
         _share_out(to_table.numpy(), context.ids, as_array(gradient))
         return to_table, None
-
-
-@kernel
-def _sum_rows(sums: np.ndarray, table: np.ndarray, ids: np.ndarray) -> None:
-    for row in range(len(ids)):
-        for term in range(ids.shape[1]):
-            place = ids[row, term]
-            for k in range(0, table.shape[1], LANES):
-                value = load(table, place, k)
-                store(sums, row, k, value + load(sums, row, k) if term else value)
 
 
 @kernel

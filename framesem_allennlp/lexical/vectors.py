@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -57,7 +57,7 @@ class WordVectors:
     def load(cls, path: Path) -> "WordVectors":
         with path.open("rb") as file:
             words, levels, scales = (np.load(file) for _ in range(3))
-        rows = {word: row for row, word in enumerate(words.tobytes().decode().split("\n"), start=1)}
+        rows = dict(zip(words.tobytes().decode().split("\n"), count(1)))
         return cls(rows, levels, scales)
 
     def save(self, path: Path) -> None:

@@ -78,5 +78,6 @@ def _paired(
 
 
 def _log_odds(probability: float) -> float:
-    probability = min(max(probability, 1 - _CERTAIN), _CERTAIN)
+    if not 1 - _CERTAIN < probability < _CERTAIN:
+        probability = min(max(probability, 1 - _CERTAIN), _CERTAIN)
     return math.log(probability / (1 - probability))

@@ -169,7 +169,10 @@ def _in_characters(frame: Frame, layout: Layout, offset: int, digits: int | None
 
 
 def _rounded(score: float | None, digits: int | None) -> float | None:
-    return score if score is None or digits is None else round(score, digits)
+    if score is None or digits is None:
+        return score
+    # To round to a whole number is far quicker.
+    return round(score * 10**digits) / 10**digits if 0 < score < 1 else round(score, digits)
 
 
 def _check_in_order(text: str, spans: Iterable[Span], what: str) -> None:

@@ -12,8 +12,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import pycrfsuite
-
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.text.crfsuite_file import check_model
@@ -39,6 +37,8 @@ class Tagger:
     """Gives each token a tag from the set that it was trained on. It can be pickled."""
 
     def __init__(self, model: bytes) -> None:
+        import pycrfsuite
+
         self._model = model  # CRFsuite reads these bytes in place, so they must stay alive.
         self._tagger = pycrfsuite.Tagger()
         self._tagger.open_inmemory(model)
@@ -53,6 +53,8 @@ class Tagger:
 
         The same sentences in the same order give the same bytes.
         """
+        import pycrfsuite
+
         trainer = pycrfsuite.Trainer("ap", _SETTINGS, verbose=False)
         count = 0
         for sentence in sentences:

@@ -96,8 +96,11 @@ def processor_name() -> str:
 
 
 def _in(tree: Path) -> dict[str, str]:
-    """The environment in which the package is imported from that tree."""
-    return {**os.environ, "PYTHONPATH": str(tree)}
+    """The environment in which the package is imported from that tree.
+
+    Its bytecode is kept, as that of an installed package is.
+    """
+    return {**os.environ, "PYTHONPATH": str(tree), "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def _fail(name: str, log: IO[str]) -> NoReturn:

@@ -161,6 +161,17 @@ def test_rows_that_are_sums_are_multiplied_by_their_terms(size, kernels, monkeyp
 
 
 @torch.no_grad()
+@pytest.mark.parametrize("hidden", [3, 21])
+def test_an_lstm_that_adds_up_its_own_inputs_reads_their_sums(hidden):
+    weights, table = [LstmWeights(5, hidden), LstmWeights(5, hidden)], torch.randn(4, 5)
+    counts, ids = np.array([3, 2, 2, 1]), torch.randint(4, (8, 3)).numpy()
+
+    states = compiled_packed_lstm(SummedRows(table, ids), counts, *weights)
+
+    assert_close(states, plain_packed_lstm(table[ids].sum(dim=1), counts, *weights))
+
+
+@torch.no_grad()
 def test_weights_are_packed_once_only_while_they_are_fixed():
     lstm, inputs, mask = BiLstm(5, 6), torch.randn(2, 3, 5), torch.ones(2, 3, dtype=torch.bool)
     before, kept = lstm(inputs, mask), {}
