@@ -14,6 +14,8 @@ from framesem_allennlp.files.json_values import (
     shown,
 )
 
+_LISTS = (list, tuple)
+
 
 def as_ordered_spans(value: object, place: str, text: str) -> tuple[Span, ...] | None:
     if value is None:
@@ -33,7 +35,7 @@ def as_spans(value: object, place: str, text: str) -> tuple[Span, ...]:
     for index, item in enumerate(as_list(value, place)):
         # `type`, since `isinstance` takes true and false for integers.
         if not (
-            isinstance(item, list | tuple)
+            isinstance(item, _LISTS)
             and len(item) == 2
             and type(item[0]) is int
             and type(item[1]) is int
@@ -43,21 +45,24 @@ def as_spans(value: object, place: str, text: str) -> tuple[Span, ...]:
                 "A list of spans looks like [[3, 7]]."
             )
         start, end = item
-        if not (0 <= start <= len(text) and 0 <= end <= len(text)):
+        if 0 <= start < end <= len(text):
+            spans.append((start, end))
+        elif not (0 <= start <= len(text) and 0 <= end <= len(text)):
             raise RecordError(
                 f"{place}: the span {shown(item)} is outside the text, "
                 f"which has {len(text)} characters."
             )
-        if start >= end:
+        else:
             raise RecordError(
                 f"{place}: the span {shown(item)} is {'empty' if start == end else 'reversed'}. "
                 "A span is [start, end], and the end is not included."
             )
-        spans.append((start, end))
     return tuple(spans)
 
 
 def as_object(value: object, place: str, example: str) -> Mapping[str, Any]:
+    if type(value) is dict:
+        return value
     if not isinstance(value, Mapping):
         raise RecordError(f"{place} must be an object such as {example}, not {shown(value)}.")
     if isinstance(value, ObjectWithRepeatedKey):
@@ -66,6 +71,8 @@ def as_object(value: object, place: str, example: str) -> Mapping[str, Any]:
 
 
 def extra_keys(fields: Mapping[str, Any], known: frozenset[str], place: str) -> dict[str, Any]:
+    if known.issuperset(fields):
+        return {}
     extra = {key: item for key, item in fields.items() if key not in known}
     for key, item in extra.items():
         if fault := fault_of(key) or fault_of(item):
@@ -74,7 +81,7 @@ def extra_keys(fields: Mapping[str, Any], known: frozenset[str], place: str) -> 
 
 
 def as_list(value: object, place: str) -> Sequence[object]:
-    if not isinstance(value, list | tuple):
+    if not isinstance(value, _LISTS):
         raise RecordError(f"{place} must be a list, not {shown(value)}.")
     return value
 
@@ -87,7 +94,10 @@ def as_string(value: object, place: str) -> str:
     return value
 
 
-def _name(value: object, place: str) -> str:
+def _name(value: object, owner: str, key: str | int) -> str:
+    if type(value) is str and value and value.isascii():
+        return value
+    place = f"{owner}[{key}]" if isinstance(key, int) else f"{owner}.{key}"
     if value == "":
         raise RecordError(f"{place} is empty. Fill it in or leave it out.")
     return as_string(value, place)
@@ -96,13 +106,12 @@ def _name(value: object, place: str) -> str:
 def as_strings(value: object, place: str) -> tuple[str, ...] | None:
     if value is None:
         return None
-    return tuple(
-        _name(item, f"{place}[{index}]") for index, item in enumerate(as_list(value, place))
-    )
+    items = enumerate(as_list(value, place))
+    return tuple([_name(item, place, index) for index, item in items])
 
 
 def optional_name(fields: Mapping[str, Any], key: str, place: str) -> str | None:
-    return None if fields.get(key) is None else _name(fields[key], f"{place}.{key}")
+    return None if fields.get(key) is None else _name(fields[key], place, key)
 
 
 def optional_flag(fields: Mapping[str, Any], key: str, place: str) -> bool | None:

@@ -20,6 +20,7 @@ from framesem_allennlp.pipeline.cascade import KEEP_CHOICES, Keep, kept, run_cas
 from framesem_allennlp.pipeline.lexicons import searchable
 from framesem_allennlp.pipeline.models import borrow_stages
 from framesem_allennlp.pipeline.parse import Parse
+from framesem_allennlp.stages.allocator import reuse_freed_memory
 from framesem_allennlp.stages.archived_model import ArchivedModel
 from framesem_allennlp.stages.stage import FRAMES, STAGES, TARGETS, Stage
 from framesem_allennlp.text.alignment import segment, to_sentences, with_frames
@@ -214,6 +215,7 @@ class Parser:
     def _parse_sentences(
         self, sentences: Iterator[Sentence], is_wanted: Callable[[Frame], bool] | None
     ) -> Iterator[Sentence]:
+        reuse_freed_memory()
         run = partial(run_cascade, self._stages, is_wanted=is_wanted)
         while some := list(islice(sentences, _BATCH_SENTENCES)):
             with fixed_weights(self._from_weights):

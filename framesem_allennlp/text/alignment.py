@@ -145,6 +145,10 @@ def with_frames(
 
 
 def _in_tokens(frame: Frame, layout: Layout, offset: int) -> Frame:
+    if len(frame.target) == 1 and not frame.arguments:
+        start, end = layout.to_tokens(frame.target[0], "target")
+        return replace(frame, target=((start - offset, end - offset),))
+
     def convert(spans: Iterable[Span], what: str) -> tuple[Span, ...]:
         pieces = [layout.to_tokens(span, what) for span in spans]
         return tuple([(start - offset, end - offset) for start, end in pieces])

@@ -135,7 +135,8 @@ class Layout:
 
     def sentence_of(self, frame: Frame) -> int:
         """The number of the sentence that holds all of a frame whose spans count characters."""
-        (target, _), *others = named_pieces(frame)
+        is_bare = len(frame.target) == 1 and not frame.arguments
+        (target, _), *others = [(frame.target[0], "")] if is_bare else named_pieces(frame)
         first, after = self.to_tokens(target, "target")
         number = bisect_right(self._sentence_starts, first) - 1
         sentence = self.sentences[number]
