@@ -7,7 +7,6 @@ and its spans count tokens. Both hold the same `Frame` and `Argument` values. Sp
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 Span = tuple[int, int]
@@ -179,24 +178,28 @@ if TYPE_CHECKING:
 else:
 
     def replace(value, /, **changes):
-        """`dataclasses.replace` for these values, in a third of the time."""
-        return _copier(type(value), *changes)(value, *changes.values())
+        """`dataclasses.replace` for these values, in a fraction of the time."""
+        return _copier(type(value))(value, changes)
 
 
 @cache
-def _copier(kind: type, *changed: str) -> Callable[..., Any]:
-    """Sets the slots directly. A frozen class's `__init__` looks each of them up by name."""
-    kept = [each.name for each in fields(kind) if each.name not in changed]
-    setters = [getattr(kind, name).__set__ for name in (*kept, *changed)]
-    get_kept = attrgetter(*kept) if len(kept) > 1 else lambda x: tuple(getattr(x, y) for y in kept)
+def _copier(kind: type) -> Callable[[Any, dict[str, Any]], Any]:
+    """Sets the slots directly. A frozen class's `__init__` looks each of them up by name.
 
-    def copy(value: Any, *changes: Any) -> Any:
-        result: Any = object.__new__(kind)
-        for set_field, item in zip(setters, get_kept(value) + changes):  # noqa: B905 (it is slow)
-            set_field(result, item)
-        return result
-
-    return copy
+    Like that method it is written out from the fields, since a loop would take twice as long.
+    """
+    setters = {each.name: getattr(kind, each.name).__set__ for each in fields(kind)}
+    lines = [
+        "def copy(value, changes):",
+        "result = new(kind)",
+        *(f"set_{name}(result, value.{name})" for name in setters),
+        "for name in changes: setters[name](result, changes[name])",
+        "return result",
+    ]
+    scope: dict[str, Any] = {"new": object.__new__, "kind": kind, "setters": setters}
+    scope |= {f"set_{name}": setter for name, setter in setters.items()}
+    exec("\n    ".join(lines), scope)
+    return scope["copy"]
 
 
 def join_adjacent(spans: Iterable[Span]) -> tuple[Span, ...]:

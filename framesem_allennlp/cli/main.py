@@ -55,8 +55,8 @@ def _exit_at_once(statuses: list[int]) -> None:
     """To take torch and a model apart, object by object, would add a tenth to a short parse."""
     if statuses and "torch" in sys.modules:
         logging.shutdown()
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
         os._exit(statuses[0])
 
 

@@ -196,3 +196,13 @@ def test_the_readmes_examples_print_what_it_shows(root, command):
         result = command(*shlex.split(line))
         messages = re.sub(r"framesem: Compiling the kernels.*\n", "", result.stderr)
         assert (result.stdout.rstrip(), messages) == (shown.rstrip(), "")
+
+
+def test_arguments_in_text_with_no_full_stops_point_at_the_right_words(parser):
+    parse = parser(" and then ".join(["Nora handed the ladder to Bob"] * 40))
+
+    givings = [frame for frame in parse.frames if frame.text == "handed"]
+    assert len(parse.sentences) == 1 and len(givings) == 40
+    for frame in givings:
+        (_, end), roles = frame.target[0], {each.role: each.spans for each in frame.arguments}
+        assert roles["Theme"] == ((end + 1, end + len(" the ladder")),)

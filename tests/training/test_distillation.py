@@ -124,3 +124,15 @@ def test_missing_or_damaged_labels_are_named(tmp_path: Path):
     (tmp_path / "0.json").write_text("[{")
     with pytest.raises(CorpusError, match=r"0\.json"):
         list(TaughtReader().read(tmp_path))
+
+
+def test_the_encoder_reads_repeated_words_in_parsing_as_it_does_in_training(student):
+    encoder = load_model(student).encoder
+    with torch.no_grad():
+        parsing = encoder(SENTENCES)
+        # Its features stay out of training, so that no word is dropped.
+        encoder.training = True
+        training = encoder(SENTENCES)
+
+    for row, tokens in enumerate(SENTENCES):
+        torch.testing.assert_close(parsing[row, : len(tokens)], training[row, : len(tokens)])
