@@ -26,8 +26,7 @@ class FrameColumns:
         allowed = np.zeros((len(targets), len(self.names)), dtype=np.bool_)
         for row, target in enumerate(targets):
             listed = self.ids_of(lexicon.frames_of(target.lexical_unit or ""))
-            for column in listed or [self.ids_of(lexicon.frames)]:
-                allowed[row, column] = True
+            allowed[row, listed or self.ids_of(lexicon.frames)] = True
         return allowed
 
     def best(

@@ -133,12 +133,12 @@ class OpenTargetHead(TargetHead):
         classes = [CLASSES[id_] for id_ in chances.argmax(axis=-1).tolist()]
         content = chances[:, _CONTENT].sum(axis=-1).tolist()
         found, end = [], 0
-        for sentence, own, units in zip(sentences, listed, ranked, strict=True):
+        for sentence, own, by_place in zip(sentences, listed, ranked, strict=True):
             start, end = end, end + len(sentence.tokens)
             if sentence.labelling == "listed":
                 frames = [self._listed_frame(*each[1:]) for each in own]
             else:
-                words = _Words(sentence.tokens, classes[start:end], content[start:end], units)
+                words = _Words(sentence.tokens, classes[start:end], content[start:end], by_place)
                 frames = self._open_targets(words, own)
             found.append(replace(sentence, frames=tuple(sorted(frames, key=attrgetter("target")))))
         return found
