@@ -18,6 +18,7 @@ from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.target_rows import TargetRows
 
 _REACH = 6  # How many tokens on each side of a target are its context
+_CONTEXT_WEIGHT = 0.55
 _LEAST_DEVIATION = 0.1  # Of the mean of all channels'
 
 
@@ -135,7 +136,7 @@ class WordLessons(torch.nn.Module):
     def features(
         self, sentences: Sequence[Sentence], numbers: np.ndarray, extents: np.ndarray
     ) -> torch.Tensor:
-        """The target and its context, each of length 1, and a 1: (targets, 2 * full_size + 1).
+        """The directions of the target and of its context, and a 1: (targets, 2 * full_size + 1).
 
         Shapes: `numbers` (targets,), of their sentences; `extents` (targets, 2).
         """
@@ -148,8 +149,10 @@ class WordLessons(torch.nn.Module):
         states = (states.float() - self.mean) / self.deviation
         nearness = torch.from_numpy((inside == places)[..., 1:] / np.sqrt(steps[1:])).to(states)
         parts = states[:, :, 0].sum(dim=1), (states[:, :, 1:] * nearness[..., None]).sum(dim=(1, 2))
-        normalized = [torch.nn.functional.normalize(part) for part in parts]
-        return torch.cat([*normalized, states.new_ones(len(states), 1)], dim=1)
+        target, context = map(torch.nn.functional.normalize, parts)
+        return torch.cat(
+            [target, _CONTEXT_WEIGHT * context, states.new_ones(len(states), 1)], dim=1
+        )
 
     def features_of(self, sentences: Sequence[Sentence], uses: Sequence[Use]) -> torch.Tensor:
         extents = np.array([(each.target[0][0], each.target[-1][1]) for each in uses])

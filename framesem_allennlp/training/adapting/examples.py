@@ -27,8 +27,6 @@ class Example:
     source: Tokens | None = None
     """The user's sentence that it is, or was made from. A fold holds these out together."""
     weight: float = 1.0
-    sense: str | None = None
-    """If it is replayed as another sense of a taught word: that sense's frame."""
 
     @property
     def words(self) -> str:
@@ -45,10 +43,13 @@ class Example:
         """The parse's frame on exactly this target."""
         return next((x for x in parse.frames or () if x.target == self.target), None)
 
-    def is_right_in(self, parse: Sentence) -> bool:
-        """Whether the parse gives the target this frame, or none if it is to have none."""
+    def frame_in(self, parse: Sentence) -> str:
+        """That frame's name, or `NO_FRAME`."""
         found = self.found_in(parse)
-        return (found.frame if found else NO_FRAME) == self.frame
+        return found.frame if found and found.frame else NO_FRAME
+
+    def is_right_in(self, parse: Sentence) -> bool:
+        return self.frame_in(parse) == self.frame
 
 
 def parse(

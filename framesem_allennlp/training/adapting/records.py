@@ -156,16 +156,16 @@ def _check_removals(marked: Sequence[Marked], parses: Mapping[Tokens, Sentence])
 def _unit_of(frame: Frame, parse: Sentence, lexicon: Lexicon, namer: Stage) -> str:
     """One of the frame's own if it fits, or else the one that the model takes the word for."""
     tokens, target, english = parse.tokens, frame.target, namer.resources.english
-    tags = namer.tags(parse)
     entry = lexicon.frames.get(frame.frame or "", FrameEntry("", ()))
+    own = spelled_units(tokens, target, entry, inflect=english)
+    found = [x.lexical_unit for x in parse.frames or () if x.target == target and x.lexical_unit]
+    if len(own) == 1 or (found and (not own or found[0] in own)):
+        return own[0] if len(own) == 1 else found[0]
+    # An open head knows content words by itself, and the tagger takes a second to load.
+    if namer.tags_in_context and (unit := namer.name_unit(parse, Frame(target))) in own:
+        return unit
+    tags = namer.tags(parse)
     suffix = unit_suffix(tags[target[0][0]]) if tags else None
-    if own := spelled_units(tokens, target, entry, inflect=english):
-        return min(own, key=lambda unit: (split_unit_name(unit)[1] != suffix, unit))
-    found = (x.lexical_unit for x in parse.frames or () if x.target == target and x.lexical_unit)
-    listed = namer.index.units_of(tokens, target)
-    fitting = (x for x in listed if not tags or " " in x or split_unit_name(x)[1] == suffix)
-    return (
-        next(found, None)
-        or next(fitting, None)
-        or guess_unit(tokens, tags, target, inflect=english)
-    )
+    units = own or namer.index.units_of(tokens, target)
+    fitting = [x for x in units if not tags or " " in x or split_unit_name(x)[1] == suffix]
+    return next(iter(fitting or own), None) or guess_unit(tokens, tags, target, inflect=english)

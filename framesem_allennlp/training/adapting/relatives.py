@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from framesem_allennlp.encoders.label_knowledge import Label, frame_labels, role_labels
 from framesem_allennlp.lexicon import FrameEntry, Lexicon, Role, split_unit_name
@@ -13,7 +14,7 @@ Relatives = dict[Label, dict[Label, float]]
 
 _WORD = re.compile(r"[^\W\d_]+")
 _DEFINITION_WORDS = 40  # After that, FrameNet's definitions are mostly examples.
-_STEM_LETTERS = 6
+_ENDING = re.compile(r"(?<=...)(?:ing|e?d|e?s|e)$")
 _NAME_COUNT = 3  # A word of a name counts as this many of a definition.
 _NEAREST = 6
 _PARENTS_SHARE = 0.5
@@ -59,10 +60,10 @@ def find_relatives(old: Lexicon, new: Lexicon) -> Relatives:
 def _shares(alike: Mapping[Label, float], parents: list[Label]) -> dict[Label, float]:
     nearest = {label: cosine**2 for label, cosine in Counter(alike).most_common(_NEAREST)}
     rest = (1 - _PARENTS_SHARE if parents else 1) / (sum(nearest.values()) or 1)
-    shares = Counter({label: weight * rest for label, weight in nearest.items()})
+    shares = {label: weight * rest for label, weight in nearest.items()}
     for parent in parents:
-        shares[parent] += (_PARENTS_SHARE if nearest else 1) / len(parents)  # type: ignore[assignment]
-    return dict(shares.most_common())
+        shares[parent] = shares.get(parent, 0) + (_PARENTS_SHARE if nearest else 1) / len(parents)
+    return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
 
 def _frame_words(frame: FrameEntry) -> list[str]:
@@ -81,7 +82,12 @@ def _described(entry: FrameEntry | Role) -> list[str]:
 
 
 def _stems(text: str) -> list[str]:
-    return [word[:_STEM_LETTERS] for word in _WORD.findall(text.lower())]
+    return [_stem(word) for word in _WORD.findall(text.lower())]
+
+
+@cache
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word)
 
 
 class _Search:

@@ -1,17 +1,18 @@
 """More examples than the user gave: those that keep old parses, and those that spread new ones."""
 
 import random
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import TypeVar
 
+from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.lexical.forms import noun_head, without_brackets
 from framesem_allennlp.lexical.lesson_names import NEW_FRAME, SENSE, TARGET, Lesson
 from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
 from framesem_allennlp.text.lemmas import inflected_like
-from framesem_allennlp.training.adapting.examples import Example
+from framesem_allennlp.training.adapting.examples import Example, Tokens
 from framesem_allennlp.training.adapting.relatives import Relatives
 from framesem_allennlp.training.adapting.shipped_text import LabelledText
 
@@ -22,6 +23,7 @@ _FOR_A_RELATIVE = 10
 _GENERAL_SENTENCES = 300
 _BORROWED_WEIGHT = 0.25
 _KEPT_WEIGHT = 0.25
+_CLOSE_RELATIVE = 0.1  # Its share among a new frame's relatives
 
 _Item = TypeVar("_Item")
 
@@ -34,6 +36,7 @@ class Replay:
     def __init__(
         self,
         examples: Sequence[Example],
+        parses: Mapping[Tokens, Sentence],
         lessons: Collection[Lesson],
         old: Lexicon,
         kin: Relatives,
@@ -41,11 +44,14 @@ class Replay:
         *,
         english: bool,
     ) -> None:
+        """`parses` are the old model's."""
         self._old, self._kin, self._english = old, kin, english
         self._text = text
         self._own: dict[str | None, list[Example]] = defaultdict(list)
+        self._given: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
         for each in examples:
             self._own[each.frame].append(each)
+            self._given[each.unit, each.frame][each.frame_in(parses[each.tokens])] += 1
         self._new_frames = sorted(x.frame for x in lessons if x.kind == NEW_FRAME)
         self._taught: dict[str, list[str]] = {
             x.unit: [] for x in sorted(lessons) if x.kind == TARGET
@@ -87,14 +93,32 @@ class Replay:
         uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
         others = [label for label in uses if label.unit != unit]
         yield from (label.example(_KEPT_WEIGHT) for label in others[:_FOR_ANOTHER_UNIT])
-        senses = {*self._old.frames_of(unit), *(x.frame for x in uses if x.unit == unit)}
-        for frame in sorted(senses.difference(taught)):
+        listed = self._old.frames_of(unit)
+        senses = {*listed, *(x.frame for x in uses if x.unit == unit)}
+        replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses)}
+        for frame in sorted(senses.difference(taught, replaced)):
             real = [x.example(_KEPT_WEIGHT) for x in uses if (x.unit, x.frame) == (unit, frame)]
-            # Words that evoke nothing have no meaning in common.
-            synonyms = _shuffled(self._text.by_frame[frame]) if frame != NO_FRAME else []
+            synonyms = _shuffled(self._text.by_frame[frame]) if frame in listed else []
             donors = (x.example(_KEPT_WEIGHT) for x in synonyms if x.unit != unit)
-            for each in islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE):
-                yield replace(each, sense=frame)
+            yield from islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE)
+
+    def _replaced_by(self, frame: str, unit: str, senses: Collection[str]) -> Iterator[str]:
+        """The word's known senses that are most likely the user's own, under another name.
+
+        To replay those would contradict the examples. A few examples lie too far apart for their
+        states to tell, so this goes by what the model gave them.
+        """
+        if frame in senses:
+            return
+        given = self._given[unit, frame]
+        usual = [name for name, count in given.items() if 2 * count >= given.total()]
+        if NO_FRAME in usual or frame in self._new_frames:
+            yield NO_FRAME
+        for name in usual:
+            # Where some uses fit no frame, those are the user's, and the model has mistaken them.
+            is_guess = name not in self._old.frames_of(unit) and NO_FRAME not in senses
+            if is_guess or self._kin.get((frame,), {}).get((name,), 0) >= _CLOSE_RELATIVE:
+                yield name
 
     def _with_unit(self, unit: str, donors: Iterable[Example]) -> Iterator[Example]:
         """Those of the unit's part of speech, with the unit in place of their target."""

@@ -69,7 +69,7 @@ class AdaptingReport:
 
 def unlearned(examples: Iterable[Example], parses: Mapping[Tokens, Sentence]) -> list[str]:
     return [
-        f"{x.place}: {x.words!r} gets {_name(x.found_in(parses[x.tokens]))}, and not {x.frame}"
+        f"{x.place}: {x.words!r} gets {x.frame_in(parses[x.tokens])}, and not {x.frame}"
         for x in examples
         if not x.is_right_in(parses[x.tokens])
     ]

@@ -19,8 +19,9 @@ from framesem_allennlp.targets.target_stage import TargetScores
 from framesem_allennlp.training.adapting.examples import Example, Tokens, in_batches
 
 _ITERATIONS = 40
-_BIAS_SCALE = 2.0  # A lesson's constant is penalised this many times less, squared.
-_MARGIN = 2.0
+# A constant is penalised far less than a weight, so what holds for all examples holds everywhere.
+_BIAS_SCALE = 5.0
+_LEAST_MARGIN, _MARGIN_SHARE = 0.75, 0.5
 _RULED_OUT = -1e4
 
 
@@ -158,11 +159,15 @@ def _by_row(uses: Iterator[Use], learned: Collection[int]) -> dict[int, list[Use
 def _taught(
     example: Example, features: torch.Tensor, odds: torch.Tensor, option: int, own: list
 ) -> Iterator[_Choice]:
-    """The margin is there because a new sentence never fits a lesson as well as its examples do."""
+    """A new sentence gets only a part of what a lesson gives its examples. So those must win by a
+    margin, which grows with how far behind they start.
+    """
     wanted = torch.zeros_like(odds)
     wanted[option] = 1
     if odds[option] > _RULED_OUT:
-        yield _Choice(example, features, odds - _MARGIN * wanted, wanted, own)
+        behind = float(odds.masked_fill(wanted > 0, MASKED).logsumexp(dim=0) - odds[option])
+        margin = _LEAST_MARGIN + _MARGIN_SHARE * max(0, behind) * (example.source == example.tokens)
+        yield _Choice(example, features, odds - margin * wanted, wanted, own)
 
 
 def _kept(

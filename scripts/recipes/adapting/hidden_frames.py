@@ -40,9 +40,16 @@ SETTINGS = {
     "max_vectors": 50000,
     "epochs": 3,
     "exemplars_per_batch": 32,
+    "exemplar_epochs": None,
     "learning_rate": 0.004,
+    "max_width": 24,
+    "temperature": 1,
+    "listed_bonus": 0,
+    "verb_thresholds": {"listed": 0.1, "new_sense": 0.5, "new_word": 0.15},
+    "other_thresholds": {"listed": 0.4, "new_sense": 0.6, "new_word": 0.7},
+    "open_calibration": {},
 }
-"""Where they differ from those of `fast`: no teacher, and a few minutes of training."""
+"""Where they differ from those of `fast`: no teacher, a few minutes of training, and no tuning."""
 
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
@@ -173,6 +180,7 @@ def _write_config(data: Path, release: str) -> None:
     (data / "config.jsonnet").write_text(
         f"(import {json.dumps(str(ROOT / 'training_config/fast.jsonnet'))}) {{\n"
         f"  settings+: {json.dumps(settings)},\n"
+        "  model+: { targets+: { listed_share: 1 } },\n"
         f"  data_loader+: {{ helpers+: {{ exemplars+: {json.dumps(exemplars)} + "
         "{ reader+: { has_all_targets: false, held_out: [] } } } },\n}\n"
     )
