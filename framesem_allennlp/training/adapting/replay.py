@@ -10,6 +10,7 @@ from typing import TypeVar
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.lexical.forms import noun_head, without_brackets
 from framesem_allennlp.lexical.lesson_names import NEW_FRAME, SENSE, TARGET, Lesson
+from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, is_auxiliary
 from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
 from framesem_allennlp.text.lemmas import inflected_like
 from framesem_allennlp.training.adapting.examples import Example, Tokens
@@ -19,6 +20,7 @@ from framesem_allennlp.training.adapting.shipped_text import LabelledText
 _FOR_A_TAUGHT_SENSE = 4
 _FOR_ANOTHER_SENSE = 8
 _FOR_ANOTHER_UNIT = 6
+_FOR_A_FUNCTION_WORD = 24
 _FOR_A_RELATIVE = 10
 _GENERAL_SENTENCES = 300
 _BORROWED_WEIGHT = 0.25
@@ -94,6 +96,9 @@ class Replay:
         others = [label for label in uses if label.unit != unit]
         yield from (label.example(_KEPT_WEIGHT) for label in others[:_FOR_ANOTHER_UNIT])
         listed = self._old.frames_of(unit)
+        if listed and (is_auxiliary(unit) or split_unit_name(unit)[1] not in TAG_OF_SUFFIX):
+            found = _shuffled(list(self._text.unlabelled(unit)))[:_FOR_A_FUNCTION_WORD]
+            yield from (label.example(_KEPT_WEIGHT) for label in found)
         senses = {*listed, *(x.frame for x in uses if x.unit == unit)}
         replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses)}
         for frame in sorted(senses.difference(taught, replaced)):

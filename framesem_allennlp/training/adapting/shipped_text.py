@@ -6,12 +6,14 @@ All of it was written by a language model, and the labels are model-labelled.
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from framesem_allennlp.annotations import Record, Sentence, join_adjacent, positions
 from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
 from framesem_allennlp.text.alignment import segment, to_sentences
+from framesem_allennlp.text.lemmas import inflections
 from framesem_allennlp.training.adapting.examples import Example
 
 _GENERAL = Path(__file__).with_name("general_sentences.txt")
@@ -49,6 +51,15 @@ class LabelledText:
             for label in labels:
                 self.by_lemma[split_unit_name(label.unit)[0]].append(label)
                 self.by_frame[label.frame].append(label)
+
+    def unlabelled(self, unit: str) -> Iterator[Label]:
+        """The uses of a function word or an auxiliary, to which the text gives no frames."""
+        lemma, suffix = split_unit_name(unit)
+        forms = inflections(lemma, suffix)
+        for sentence, *_ in (labels[0] for labels in self.sentences):
+            if any(f" {form} " in sentence for form in forms):
+                places = (n for n, token in enumerate(sentence.split(" ")) if token in forms)
+                yield from (Label(sentence, str(x), unit, NO_FRAME) for x in islice(places, 1))
 
 
 def write_labelled(sentences: Iterable[Sentence], path: Path = LABELLED) -> None:

@@ -24,6 +24,9 @@ _BIAS_SCALE = 5.0
 _LEAST_MARGIN, _MARGIN_SHARE = 0.75, 0.5
 _RULED_OUT = -1e4
 
+_Lessons = list[tuple[int, int]]
+"""Each lesson that bears on a choice, with the option whose score it moves."""
+
 
 class _Choice(NamedTuple):
     """One softmax of a head, on one example."""
@@ -34,8 +37,7 @@ class _Choice(NamedTuple):
     """(options,): the scores before these lessons."""
     wanted: torch.Tensor
     """(options,): the probabilities to learn."""
-    lessons: list[tuple[int, int]]
-    """Each lesson that bears on it, with the option whose score it moves."""
+    lessons: _Lessons
 
 
 class WordFitter:
@@ -157,7 +159,7 @@ def _by_row(uses: Iterator[Use], learned: Collection[int]) -> dict[int, list[Use
 
 
 def _taught(
-    example: Example, features: torch.Tensor, odds: torch.Tensor, option: int, own: list
+    example: Example, features: torch.Tensor, odds: torch.Tensor, option: int, own: _Lessons
 ) -> Iterator[_Choice]:
     """A new sentence gets only a part of what a lesson gives its examples. So those must win by a
     margin, which grows with how far behind they start.
@@ -171,7 +173,7 @@ def _taught(
 
 
 def _kept(
-    example: Example, features: torch.Tensor, odds: torch.Tensor, new: list[int], own: list
+    example: Example, features: torch.Tensor, odds: torch.Tensor, new: list[int], own: _Lessons
 ) -> Iterator[_Choice]:
     """The probabilities stay as they were before the `new` options were added."""
     before = odds.clone()
@@ -182,7 +184,7 @@ def _kept(
 
 def _solve(
     choices: Sequence[_Choice],
-    on_all: Sequence[tuple[int, int]],
+    on_all: _Lessons,
     shape: torch.Size,
     penalty: float,
 ) -> torch.Tensor:
