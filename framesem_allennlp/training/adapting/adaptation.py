@@ -73,7 +73,7 @@ class Adaptation(TrainModel):
         trust_archive: bool = False,
         word_penalty: float = 0.01,
         argument_steps: int = 25,
-        argument_learning_rate: float = 0.03,
+        argument_learning_rate: float = 0.01,
         replay: Optional[str] = None,
         model: Any = None,
         vocabulary: Any = None,

@@ -12,7 +12,7 @@ from framesem_allennlp.lexical.forms import noun_head, without_brackets
 from framesem_allennlp.lexical.lesson_names import NEW_FRAME, SENSE, TARGET, Lesson
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, is_auxiliary
 from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
-from framesem_allennlp.text.lemmas import inflected_like
+from framesem_allennlp.text.lemmas import inflected_like, inflections
 from framesem_allennlp.training.adapting.examples import Example, Tokens
 from framesem_allennlp.training.adapting.relatives import Relatives
 from framesem_allennlp.training.adapting.shipped_text import LabelledText
@@ -54,6 +54,8 @@ class Replay:
         for each in examples:
             self._own[each.frame].append(each)
             self._given[each.unit, each.frame][each.frame_in(parses[each.tokens])] += 1
+        own = (x for x in examples if x.frame != NO_FRAME and x.target[0][0] > 0)
+        self._capitalized = {each.unit for each in own if each.words.istitle()}
         self._new_frames = sorted(x.frame for x in lessons if x.kind == NEW_FRAME)
         self._taught: dict[str, list[str]] = {
             x.unit: [] for x in sorted(lessons) if x.kind == TARGET
@@ -67,6 +69,7 @@ class Replay:
             for frame in frames:
                 found += self._of_taught_sense(unit, frame) if frame != NO_FRAME else []
             found += self._of_other_senses(unit, frames)
+            found += self._of_unlabelled_uses(unit)
         return found
 
     def of_other_words(self) -> list[Example]:
@@ -96,9 +99,6 @@ class Replay:
         others = [label for label in uses if label.unit != unit]
         yield from (label.example(_KEPT_WEIGHT) for label in others[:_FOR_ANOTHER_UNIT])
         listed = self._old.frames_of(unit)
-        if listed and (is_auxiliary(unit) or split_unit_name(unit)[1] not in TAG_OF_SUFFIX):
-            found = _shuffled(list(self._text.unlabelled(unit)))[:_FOR_A_FUNCTION_WORD]
-            yield from (label.example(_KEPT_WEIGHT) for label in found)
         senses = {*listed, *(x.frame for x in uses if x.unit == unit)}
         replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses)}
         for frame in sorted(senses.difference(taught, replaced)):
@@ -106,6 +106,16 @@ class Replay:
             synonyms = _shuffled(self._text.by_frame[frame]) if frame in listed else []
             donors = (x.example(_KEPT_WEIGHT) for x in synonyms if x.unit != unit)
             yield from islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE)
+
+    def _of_unlabelled_uses(self, unit: str) -> list[Example]:
+        """The word in names, such as "United States", and as the function word that it was."""
+        lemma, suffix = split_unit_name(unit)
+        forms = inflections(without_brackets(lemma).strip(), suffix) if self._english else ()
+        names = [] if unit in self._capitalized else [form.title() for form in forms]
+        labels = _shuffled(self._text.unlabelled(unit, names))[:_FOR_ANOTHER_UNIT]
+        if self._old.frames_of(unit) and (is_auxiliary(unit) or suffix not in TAG_OF_SUFFIX):
+            labels += _shuffled(self._text.unlabelled(unit, forms))[:_FOR_A_FUNCTION_WORD]
+        return [label.example(_KEPT_WEIGHT) for label in labels]
 
     def _replaced_by(self, frame: str, unit: str, senses: Collection[str]) -> Iterator[str]:
         """The word's known senses that are most likely the user's own, under another name.

@@ -6,14 +6,13 @@ All of it was written by a language model, and the labels are model-labelled.
 import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from framesem_allennlp.annotations import Record, Sentence, join_adjacent, positions
 from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
 from framesem_allennlp.text.alignment import segment, to_sentences
-from framesem_allennlp.text.lemmas import inflections
 from framesem_allennlp.training.adapting.examples import Example
 
 _GENERAL = Path(__file__).with_name("general_sentences.txt")
@@ -52,14 +51,21 @@ class LabelledText:
                 self.by_lemma[split_unit_name(label.unit)[0]].append(label)
                 self.by_frame[label.frame].append(label)
 
-    def unlabelled(self, unit: str) -> Iterator[Label]:
-        """The uses of a function word or an auxiliary, to which the text gives no frames."""
-        lemma, suffix = split_unit_name(unit)
-        forms = inflections(lemma, suffix)
-        for sentence, *_ in (labels[0] for labels in self.sentences):
-            if any(f" {form} " in sentence for form in forms):
-                places = (n for n, token in enumerate(sentence.split(" ")) if token in forms)
-                yield from (Label(sentence, str(x), unit, NO_FRAME) for x in islice(places, 1))
+    def unlabelled(self, unit: str, forms: Iterable[str]) -> list[Label]:
+        """Where these tokens have no label, as function words and names have none."""
+        places = (each for form in sorted(forms) for each in self._unlabelled.get(form, ()))
+        return [Label(sentence, str(place), unit, NO_FRAME) for sentence, place in places]
+
+    @cached_property
+    def _unlabelled(self) -> dict[str, list[tuple[str, int]]]:
+        """From the sentences in which every content word is labelled, but for their first word."""
+        found = defaultdict(list)
+        for labels in (each for each in self.sentences if len(each) > 1):
+            taken = {0, *(int(place) for x in labels for place in x.places.split(","))}
+            for place, token in enumerate(labels[0].sentence.split(" ")):
+                if place not in taken:
+                    found[token].append((labels[0].sentence, place))
+        return found
 
 
 def write_labelled(sentences: Iterable[Sentence], path: Path = LABELLED) -> None:
