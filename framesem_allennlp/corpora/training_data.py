@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from typing import Any
 
 from framesem_allennlp.annotations import Record, Sentence
 from framesem_allennlp.corpora.held_out import HeldOut
@@ -27,7 +28,7 @@ def read_sentences(
     *,
     held_out: Iterable[str] = (),
     check: Callable[[str, Record], None] | None = None,
-    **sample: int | None,
+    **sample: Any,
 ) -> Iterator[tuple[str, Sentence]]:
     """Each sentence with its place, but none that is in a held-out corpus.
 

@@ -57,10 +57,11 @@ class WordLessons(torch.nn.Module):
                 self._senses[unit].append((id_, columns[frame]))
             elif kind == NEW_FRAME:
                 self.new_frames[id_] = columns[frame]
+        of_class = {x.unit: id_ for x, id_ in self._ids.items() if x.kind == WORD_CLASS}
         for form, units in resources.target_index(()).forms.items():
             for unit in units:
-                if (id_ := self._ids.get(Lesson(WORD_CLASS, unit))) is not None:
-                    self._classes[form].append((id_, split_unit_name(unit)[1]))
+                if unit in of_class:
+                    self._classes[form].append((of_class[unit], split_unit_name(unit)[1]))
         self.weights = torch.nn.Parameter(torch.zeros(len(self.names), 2 * encoder.full_size + 1))
         self.mean: torch.Tensor
         self.deviation: torch.Tensor

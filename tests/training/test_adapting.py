@@ -57,6 +57,17 @@ def write(path, records):
     return str(path)
 
 
+def unpacked_with(change, run, folder):
+    """A run's archive as a folder, with a change to its config."""
+    with tarfile.open(run / "model.tar.gz") as packed:
+        packed.extractall(folder / "model", filter="data")
+    path = folder / "model/config.json"
+    config = json.loads(path.read_text())
+    change(config)
+    path.write_text(json.dumps(config))
+    return folder / "model"
+
+
 def labels(parse):
     return {x.text: (x.frame, {y.role: y.text for y in x.arguments}) for x in parse.frames}
 
@@ -189,9 +200,12 @@ def test_allennlp_trains_the_same_model_from_the_saved_config(adapted, train):
     config = adapted.with_name(adapted.name.replace(".tar.gz", ".config.json"))
 
     run = train(config)
+    # The config inside an archive also has the model's own keys.
+    again = train(run / "config.json")
 
-    ours, theirs = (load_model(x).state_dict() for x in (adapted, run / "model.tar.gz"))
-    torch.testing.assert_close(theirs, ours)
+    for each in (run, again):
+        ours, theirs = (load_model(x).state_dict() for x in (adapted, each / "model.tar.gz"))
+        torch.testing.assert_close(theirs, ours)
     assert json.loads((run / "metrics.json").read_text())["new_frames"] == ["Advancing"]
 
 
@@ -270,15 +284,26 @@ def test_the_released_joint_archive_can_be_adapted(root, folder, adapt, monkeypa
     assert labels(parser(UNSEEN))["lent"][0] == "Advancing"
 
 
-def test_an_untrusted_archive_is_not_trusted_by_being_adapted(joint_run, adapt, tmp_path):
-    with tarfile.open(joint_run / "model.tar.gz") as packed:
-        packed.extractall(tmp_path / "strange", filter="data")
-    path = tmp_path / "strange/config.json"
-    config = json.loads(path.read_text())
-    config["model"]["labels"]["serialization_dir"] = str(tmp_path)
-    path.write_text(json.dumps(config))
+def test_a_model_of_another_language_learns_from_the_examples_alone(joint_run, adapt, tmp_path):
+    def as_foreign(config):
+        config["model"]["resources"]["english"] = False
 
-    assert "--trust-archive" in adapt(tmp_path / "strange", [loan(*LOANS[0])], status=2)
+    texts = [f"{x} skickade {y} till {z}." for x, y, z in LOANS]
+    records = [example(text, "skickade", "Giving") for text in texts]
+
+    parser, report = adapt(unpacked_with(as_foreign, joint_run, tmp_path), records, "--folds", 0)
+
+    assert labels(parser("Mia skickade the boat till Omar."))["skickade"][0] == "Giving"
+    assert "No general text was parsed" in report
+
+
+def test_an_untrusted_archive_is_not_trusted_by_being_adapted(joint_run, adapt, tmp_path):
+    def as_strange(config):
+        config["model"]["labels"]["serialization_dir"] = str(tmp_path)
+
+    strange = unpacked_with(as_strange, joint_run, tmp_path)
+
+    assert "--trust-archive" in adapt(strange, [loan(*LOANS[0])], status=2)
 
 
 def test_the_output_never_replaces_the_model(joint_run, folder, capsys):

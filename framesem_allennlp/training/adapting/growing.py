@@ -3,9 +3,8 @@
 import shutil
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 
 from framesem_allennlp.annotations import Sentence
@@ -66,9 +65,9 @@ def write_grown_files(
     path = run / RESOURCES / "definitions.npy"
     if kin and path.exists():
         stored = WordVectors.load(path)
-        before = torch.from_numpy(stored.levels * stored.scales)[1:]
-        names = [frame_labels(x.lexicon) + role_labels(x.lexicon) for x in (old, new)]
-        table = _grown(before, (len(names[1]), before.size(1)), *names, kin).numpy()
+        vectors = torch.from_numpy(stored.levels * stored.scales)[1:]
+        before, after = (frame_labels(x.lexicon) + role_labels(x.lexicon) for x in (old, new))
+        table = _grown(vectors, (len(after), vectors.size(1)), before, after, kin).numpy()
         WordVectors.of({str(number): row for number, row in enumerate(table)}).save(path)
 
 
@@ -130,13 +129,15 @@ def _grown(
     shape: Sequence[int],
     before: Sequence[Hashable],
     after: Sequence[Hashable],
-    kin: Mapping[Hashable, Mapping[Hashable, float]],
+    kin: Mapping[Any, Mapping[Any, float]],
 ) -> torch.Tensor:
     """A new row is the mean of its relatives', or else zero."""
     rows = {name: row for row, name in enumerate(before)}
     grown = table.new_zeros(tuple(shape))
-    kept = np.array([(row, rows[x]) for row, x in enumerate(after) if x in rows]).reshape(-1, 2)
-    grown[(kept[:, 0], *map(slice, table.shape[1:]))] = table[kept[:, 1]]
+    kept = [row for row, name in enumerate(after) if name in rows]
+    # The lessons on roles also grow wider, with a frame that has more roles than any before.
+    corner = grown[:, : table.size(1)] if table.dim() > 1 else grown
+    corner[kept] = table[[rows[after[row]] for row in kept]]
     for row, name in enumerate(after):
         if name not in rows:
             for relative, share in kin.get(name, {}).items():

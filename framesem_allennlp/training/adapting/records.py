@@ -42,7 +42,7 @@ def read_marked(specs: Sequence[str], lexicon: Lexicon, encoding: str | None) ->
             if record.frames is None:
                 report.skip("records with no `frames`")
                 continue
-            lines = record.frame_lines or [{}] * len(record.frames)
+            lines: Sequence[Mapping[str, int]] = record.frame_lines or [{}] * len(record.frames)
             frames = []
             for frame, by_role in zip(record.frames, lines, strict=True):
                 places = {role: f"{spec}, line {line}" for role, line in by_role.items()}

@@ -22,23 +22,23 @@ _PARENTS_SHARE = 0.5
 
 def find_relatives(old: Lexicon, new: Lexicon) -> Relatives:
     """Half of the shares go to a label's parents, and the rest by the words that describe it."""
-    added = set(frame_labels(new) + role_labels(new)).difference(
+    added: set[Label] = set(frame_labels(new) + role_labels(new)).difference(
         frame_labels(old), role_labels(old)
     )
     parents: dict[Label, list[Label]] = defaultdict(list)
     for relation in new.relations[len(old.relations) :]:
         if relation.parent in old.frames:
             parents[relation.child,].append((relation.parent,))
-            for its, role in relation.roles:
+            for its, name in relation.roles:
                 if (relation.parent, its) not in added:
-                    parents[relation.child, role].append((relation.parent, its))
+                    parents[relation.child, name].append((relation.parent, its))
 
     relatives: Relatives = {}
     if frames := sorted(label for label in added if len(label) == 1):
         search = _Search({(name,): _frame_words(x) for name, x in old.frames.items()})
-        for label in frames:
-            alike = search.cosines(_frame_words(new.frames[label[0]]))
-            relatives[label] = _shares(alike, parents[label])
+        for frame in frames:
+            alike = search.cosines(_frame_words(new.frames[frame[0]]))
+            relatives[frame] = _shares(alike, parents[frame])
     if roles := sorted(label for label in added if len(label) == 2):
         search = _Search(
             {
