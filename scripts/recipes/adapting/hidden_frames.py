@@ -1,4 +1,4 @@
-"""The data and the configs of two small models, of which one never sees ten of the frames."""
+"""The data and the config of a small model that never sees ten of the frames."""
 
 import json
 import random
@@ -82,31 +82,25 @@ def prepare(folder: Path, release: str, teaching: Path, lender: str) -> None:
     _write_additions(folder / "additions.json", lexicon, hidden)
     _write_replay(folder / "replay.tsv.gz", hidden)
 
+    data = folder / "hidden"
+    _write_resources(data, lender, teaching, hidden)
     held_out = {record.text for record in parts["test"] + parts["dev"]}
     corpora = {
-        "exemplars": _thinned((x for x in exemplars if x.text not in held_out), hidden),
-        **{name: list(read_corpus(f"{release}@{name}")) for name in ("train", "dev")},
-        **{name: list(read_corpus(teaching / f"{name}.jsonl")) for name in TEACHING},
+        "exemplars": _thinned(x for x in exemplars if x.text not in held_out),
+        **{name: read_corpus(f"{release}@{name}") for name in ("train", "dev")},
+        **{name: read_corpus(teaching / f"{name}.jsonl") for name in TEACHING},
     }
-    for model, lacking in (("hidden", hidden), ("always", [])):
-        data = folder / model
-        _write_resources(data, lender, teaching, lacking)
-        for name, records in corpora.items():
-            kept = (
-                _without(x, lacking, name in TEACHING) for x in records if x.text not in held_out
-            )
-            write_records(data / f"{name}.jsonl", (record for record in kept if record.frames))
-        _write_config(data, release)
+    for name, records in corpora.items():
+        kept = (_without(x, hidden, name in TEACHING) for x in records if x.text not in held_out)
+        write_records(data / f"{name}.jsonl", (record for record in kept if record.frames))
+    _write_config(data, release)
 
 
-def _thinned(exemplars: Iterable[Record], hidden: Collection[str]) -> list[Record]:
-    """A short run has time for a third of them. The ten frames keep all of theirs."""
+def _thinned(exemplars: Iterable[Record]) -> list[Record]:
+    """A short run has time for a third of each unit's."""
     counts: dict[object, Iterator[int]] = defaultdict(count)
     return [
-        record
-        for record in exemplars
-        if (frame := record.frames[0]).frame in hidden
-        or next(counts[frame.lexical_unit, frame.frame]) % 3 == 0
+        x for x in exemplars if next(counts[x.frames[0].lexical_unit, x.frames[0].frame]) % 3 == 0
     ]
 
 
