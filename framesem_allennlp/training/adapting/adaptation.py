@@ -135,7 +135,7 @@ class Adaptation(TrainModel):
             model.lessons.standardize([Sentence(x) for x in unrelated or before])
         words = WordFitter(model, lessons, old, self._word_penalty)
         text = LabelledText(Path(self._replay) if self._replay else LABELLED if english else None)
-        replay = Replay(examples, before, lessons, old, kin, text, english=english)
+        replay = Replay(examples, before, lessons, start.first_stage.resources, kin, text)
         words.add(taught + replay.of_taught_words(), replay.of_other_words())
         roles = RoleFitter(model, lessons, examples, *self._argument_schedule)
 

@@ -11,7 +11,8 @@ from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.lexical.forms import noun_head, without_brackets
 from framesem_allennlp.lexical.lesson_names import NEW_FRAME, SENSE, TARGET, Lesson
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, is_auxiliary
-from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
+from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
+from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.text.lemmas import inflected_like, inflections
 from framesem_allennlp.training.adapting.examples import Example, Tokens
 from framesem_allennlp.training.adapting.relatives import Relatives
@@ -25,6 +26,8 @@ _FOR_A_RELATIVE = 10
 _GENERAL_SENTENCES = 300
 _BORROWED_WEIGHT = 0.25
 _KEPT_WEIGHT = 0.25
+_OTHER_SENSE_WEIGHT = 0.5
+_COMMON = 0.15  # The share of a word's uses that the table of senses gives to a frame
 _CLOSE_RELATIVE = 0.1  # Its share among a new frame's relatives
 
 _Item = TypeVar("_Item")
@@ -40,14 +43,13 @@ class Replay:
         examples: Sequence[Example],
         parses: Mapping[Tokens, Sentence],
         lessons: Collection[Lesson],
-        old: Lexicon,
+        resources: Resources,
         kin: Relatives,
         text: LabelledText,
-        *,
-        english: bool,
     ) -> None:
-        """`parses` are the old model's."""
-        self._old, self._kin, self._english = old, kin, english
+        """`parses` and `resources` are the old model's."""
+        self._old, self._evidence = resources.lexicon, resources.sense_evidence
+        self._kin, self._english = kin, resources.english
         self._text = text
         self._own: dict[str | None, list[Example]] = defaultdict(list)
         self._given: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
@@ -67,7 +69,7 @@ class Replay:
         found = []
         for unit, frames in self._taught.items():
             for frame in frames:
-                found += self._of_taught_sense(unit, frame) if frame != NO_FRAME else []
+                found += self._of_taught_sense(unit, frame)
             found += self._of_other_senses(unit, frames)
             found += self._of_unlabelled_uses(unit)
         return found
@@ -91,20 +93,28 @@ class Replay:
         own = [each for each in _shuffled(self._own[frame]) if each.unit != unit]
         frames = [frame, *(label[0] for label in self._kin.get((frame,), ()))]
         shipped = (x.example(1) for name in frames for x in _shuffled(self._text.by_frame[name]))
-        borrowed = islice(self._with_unit(unit, chain(own, shipped)), _FOR_A_TAUGHT_SENSE)
+        uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
+        real = (x.example(1) for x in uses if (x.unit, x.frame) == (unit, frame))
+        made = self._with_unit(unit, chain(own, shipped)) if frame != NO_FRAME else ()
+        borrowed = islice(chain(real, made), _FOR_A_TAUGHT_SENSE)
         return [replace(each, frame=frame, weight=_BORROWED_WEIGHT) for each in borrowed]
 
     def _of_other_senses(self, unit: str, taught: Collection[str]) -> Iterator[Example]:
         uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
         others = [label for label in uses if label.unit != unit]
         yield from (label.example(_KEPT_WEIGHT) for label in others[:_FOR_ANOTHER_UNIT])
-        listed = self._old.frames_of(unit)
-        senses = {*listed, *(x.frame for x in uses if x.unit == unit)}
-        replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses)}
+        shares = self._evidence.frames_of(unit).items()
+        common = {*self._old.frames_of(unit), *(x for x, (share, *_) in shares if share >= _COMMON)}
+        senses = {*common, *(x.frame for x in uses if x.unit == unit)}
+        replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses, common)}
         for frame in sorted(senses.difference(taught, replaced)):
-            real = [x.example(_KEPT_WEIGHT) for x in uses if (x.unit, x.frame) == (unit, frame)]
-            synonyms = _shuffled(self._text.by_frame[frame]) if frame in listed else []
-            donors = (x.example(_KEPT_WEIGHT) for x in synonyms if x.unit != unit)
+            real = [
+                x.example(_OTHER_SENSE_WEIGHT) for x in uses if (x.unit, x.frame) == (unit, frame)
+            ]
+            # Words that evoke nothing have no meaning in common.
+            has_synonyms = frame in common and frame != NO_FRAME
+            synonyms = _shuffled(self._text.by_frame[frame]) if has_synonyms else []
+            donors = (x.example(_OTHER_SENSE_WEIGHT) for x in synonyms if x.unit != unit)
             yield from islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE)
 
     def _of_unlabelled_uses(self, unit: str) -> list[Example]:
@@ -117,7 +127,9 @@ class Replay:
             labels += _shuffled(self._text.unlabelled(unit, forms))[:_FOR_A_FUNCTION_WORD]
         return [label.example(_KEPT_WEIGHT) for label in labels]
 
-    def _replaced_by(self, frame: str, unit: str, senses: Collection[str]) -> Iterator[str]:
+    def _replaced_by(
+        self, frame: str, unit: str, senses: Collection[str], common: Collection[str]
+    ) -> Iterator[str]:
         """The word's known senses that are most likely the user's own, under another name.
 
         To replay those would contradict the examples. A few examples lie too far apart for their
@@ -129,9 +141,11 @@ class Replay:
         usual = [name for name, count in given.items() if 2 * count >= given.total()]
         if NO_FRAME in usual or frame in self._new_frames:
             yield NO_FRAME
+        # If the word has other common senses, or uses that fit no frame, the model may just have
+        # mistaken one sense for another.
+        may_be_guess = NO_FRAME not in senses and (len(common) < 2 or frame == NO_FRAME)
         for name in usual:
-            # Where some uses fit no frame, those are the user's, and the model has mistaken them.
-            is_guess = name not in self._old.frames_of(unit) and NO_FRAME not in senses
+            is_guess = may_be_guess and name not in self._old.frames_of(unit)
             if is_guess or self._kin.get((frame,), {}).get((name,), 0) >= _CLOSE_RELATIVE:
                 yield name
 

@@ -20,8 +20,8 @@ from framesem_allennlp.training.adapting.examples import Example, Tokens, in_bat
 
 _ITERATIONS = 40
 # A constant is penalised far less than a weight, so what holds for all examples holds everywhere.
-_BIAS_SCALE = 5.0
-_LEAST_MARGIN, _MARGIN_SHARE = 0.75, 0.5
+_BIAS_SCALE = 3.0
+_LEAST_MARGIN, _MARGIN_SHARE = 0.4, 0.7
 _RULED_OUT = -1e4
 
 _Lessons = list[tuple[int, int]]
