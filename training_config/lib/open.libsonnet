@@ -14,7 +14,7 @@ local defaults = {
   listed_bonus: 0.5,
   verb_thresholds: { listed: 0.02, new_sense: 0.6, new_word: 0.15 },
   other_thresholds: { listed: 0.6, new_sense: 0.5, new_word: 0.5 },
-  open_calibration: { listed: [0.9582, 1.1262], unlisted: [0.5687, 0.2666] },
+  open_calibration: { listed: [0.9807, 1.1209], unlisted: [0.5662, 0.2676] },
 
   dropout: 0.35,
   loss_weights: { targets: 0.1, frames: 1, arguments: 0 },

@@ -24,11 +24,11 @@ local defaults = {
   span_size: 96,
   max_width: 25,
 
-  temperature: 1,
+  temperature: 1.3,
   listed_bonus: 0,
-  verb_thresholds: { listed: 0.1, new_sense: 0.5, new_word: 0.15 },
-  other_thresholds: { listed: 0.4, new_sense: 0.6, new_word: 0.7 },
-  open_calibration: {},
+  verb_thresholds: { listed: 0.02, new_sense: 0.5, new_word: 0.3 },
+  other_thresholds: { listed: 0.4, new_sense: 0.5, new_word: 0.5 },
+  open_calibration: { listed: [1.4595, 1.1617], unlisted: [0.8925, -0.015] },
 
   dropout: 0.1,
   loss_weights: { targets: 0.2, frames: 1, arguments: 1 },
