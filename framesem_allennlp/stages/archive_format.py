@@ -6,7 +6,7 @@ from pathlib import Path
 from framesem_allennlp import __version__
 from framesem_allennlp.errors import ArchiveError, NewerFormatError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # It added the open heads, the recurrent encoder and the lessons of `adapt`.
 MANIFEST = "framesem.json"
 RESOURCES = "resources"
 STAGES_FOLDER = "stages"

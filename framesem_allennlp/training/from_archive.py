@@ -17,7 +17,7 @@ from framesem_allennlp.pipeline.bundle import Bundle
 from framesem_allennlp.pipeline.ensemble import Ensemble
 from framesem_allennlp.pipeline.loading import load_unpacked, unpacked
 from framesem_allennlp.pipeline.shipped import SHIPPED, find_model
-from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES
+from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES, write_manifest
 from framesem_allennlp.stages.storing import is_finished
 
 _ADVICE = "To teach a model new words or frames, use `framesem adapt` (docs/own-frames.md)."
@@ -50,7 +50,7 @@ class FromArchive(Model):
                 )
             _check(config, model.lexicon, archive_file)
             shutil.copytree(folder / RESOURCES, run / RESOURCES, dirs_exist_ok=True)
-            shutil.copyfile(folder / MANIFEST, run / MANIFEST)
+        write_manifest(run)
         # AllenNLP saves the vocabulary that it gave us, and the weights fit only the model's own.
         vocab.__setstate__(model.vocab.__getstate__())
         earlier["model"].pop("initializer", None)

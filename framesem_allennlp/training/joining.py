@@ -17,7 +17,13 @@ from framesem_allennlp.errors import ArchiveError
 from framesem_allennlp.framenet.lexicon_changes import differences
 from framesem_allennlp.pipeline.joint_model import JointModel
 from framesem_allennlp.pipeline.loading import load_unpacked, unpacked
-from framesem_allennlp.stages.archive_format import MANIFEST, MEMBERS, RESOURCES, STAGES_FOLDER
+from framesem_allennlp.stages.archive_format import (
+    MANIFEST,
+    MEMBERS,
+    RESOURCES,
+    STAGES_FOLDER,
+    write_manifest,
+)
 from framesem_allennlp.stages.stage import Stage
 
 
@@ -88,7 +94,7 @@ def write_joined(
         for name in subfolders:
             if (source / name).exists():
                 shutil.copytree(source / name, folder / name, copy_function=copy_once)
-        shutil.copyfile(source / MANIFEST, folder / MANIFEST)
+        write_manifest(folder)
 
     first = next(iter(parts.values()))
     config = {

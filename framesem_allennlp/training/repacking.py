@@ -9,7 +9,7 @@ import torch
 from allennlp.models.archival import CONFIG_NAME, archive_model
 
 from framesem_allennlp.pipeline.loading import load_unpacked, unpacked
-from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES
+from framesem_allennlp.stages.archive_format import MANIFEST, RESOURCES, write_manifest
 from framesem_allennlp.training.calibrating import calibrate
 from framesem_allennlp.training.joining import in_half
 
@@ -27,8 +27,8 @@ def repack(
         folder = Path(name)
         for each in ("vocabulary", RESOURCES):
             shutil.copytree(source / each, folder / each)
-        for each in (MANIFEST, "meta.json"):
-            shutil.copyfile(source / each, folder / each)
+        shutil.copyfile(source / "meta.json", folder / "meta.json")
+        write_manifest(folder)
         (folder / CONFIG_NAME).write_text(json.dumps(config, indent=2), encoding="utf-8")
         weights = model.state_dict()
         torch.save(in_half(weights) if half else weights, folder / "best.th")

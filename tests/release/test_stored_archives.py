@@ -12,6 +12,7 @@ from allennlp.predictors import Predictor
 
 import framesem_allennlp
 from framesem_allennlp import plugin  # noqa: F401  (registers the components)
+from framesem_allennlp.training.bundling import write_bundle
 from tests.release.stored import FLOAT32_TOLERANCE, RELEASE, assert_holds, stored_records
 
 ARCHIVES = sorted(path.name.partition(".")[0] for path in RELEASE.glob("archives/*.tar.gz"))
@@ -98,3 +99,17 @@ def test_the_spacy_component_loads_an_archive_and_predicts_the_same(exact_kernel
     expected = [(frame["frame"], frame["text"]) for frame in stored["frames"]]
     assert [(frame.frame, frame.text) for frame in doc._.frames] == expected != []
     assert [(span.label_, span.text) for span in doc.spans["found"]] == expected
+
+
+def format_version(archive):
+    with tarfile.open(archive) as opened:
+        return json.load(opened.extractfile("framesem.json"))["format_version"]
+
+
+@pytest.mark.parametrize("name", ["targets", "joint-adapters"])
+def test_what_is_written_today_tells_the_release_to_upgrade(name, tmp_path):
+    stored, written = Path(f"archives/{name}.tar.gz"), tmp_path / "model.tar.gz"
+
+    write_bundle([stored], written)
+
+    assert format_version(written) > format_version(stored)
