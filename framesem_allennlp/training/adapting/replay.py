@@ -24,9 +24,9 @@ _FOR_ANOTHER_UNIT = 6
 _FOR_A_FUNCTION_WORD = 24
 _FOR_A_RELATIVE = 10
 _GENERAL_SENTENCES = 300
-_BORROWED_WEIGHT = 0.25
-_KEPT_WEIGHT = 0.25
-_OTHER_SENSE_WEIGHT = 0.5
+# Beside 1 for each of the user's examples. Most words of a new frame have none of those, so there
+# the borrowed ones count double. For a correction, the word's other senses do.
+_BORROWED_WEIGHT = _KEPT_WEIGHT = 0.25
 _COMMON = 0.15  # The share of a word's uses that the table of senses gives to a frame
 _CLOSE_RELATIVE = 0.1  # Its share among a new frame's relatives
 
@@ -97,7 +97,8 @@ class Replay:
         real = (x.example(1) for x in uses if (x.unit, x.frame) == (unit, frame))
         made = self._with_unit(unit, chain(own, shipped)) if frame != NO_FRAME else ()
         borrowed = islice(chain(real, made), _FOR_A_TAUGHT_SENSE)
-        return [replace(each, frame=frame, weight=_BORROWED_WEIGHT) for each in borrowed]
+        weight = _BORROWED_WEIGHT * (2 if frame in self._new_frames else 1)
+        return [replace(each, frame=frame, weight=weight) for each in borrowed]
 
     def _of_other_senses(self, unit: str, taught: Collection[str]) -> Iterator[Example]:
         uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
@@ -107,14 +108,13 @@ class Replay:
         common = {*self._old.frames_of(unit), *(x for x, (share, *_) in shares if share >= _COMMON)}
         senses = {*common, *(x.frame for x in uses if x.unit == unit)}
         replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses, common)}
+        weight = _KEPT_WEIGHT * (2 if set(taught).isdisjoint(self._new_frames) else 1)
         for frame in sorted(senses.difference(taught, replaced)):
-            real = [
-                x.example(_OTHER_SENSE_WEIGHT) for x in uses if (x.unit, x.frame) == (unit, frame)
-            ]
+            real = [x.example(weight) for x in uses if (x.unit, x.frame) == (unit, frame)]
             # Words that evoke nothing have no meaning in common.
             has_synonyms = frame in common and frame != NO_FRAME
             synonyms = _shuffled(self._text.by_frame[frame]) if has_synonyms else []
-            donors = (x.example(_OTHER_SENSE_WEIGHT) for x in synonyms if x.unit != unit)
+            donors = (x.example(weight) for x in synonyms if x.unit != unit)
             yield from islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE)
 
     def _of_unlabelled_uses(self, unit: str) -> list[Example]:
