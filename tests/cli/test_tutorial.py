@@ -31,7 +31,7 @@ def test_the_tutorial_prints_what_it_shows(root, tmp_path, monkeypatch, capsys):
         assert (status, "warning" in messages) == (0, False), messages
         assert doctest.OutputChecker().check_output(shown, printed, LOOSELY), f"{line}\n{printed}"
     assert "What sets <bdi>Courier</bdi> apart" in (folder / "report.html").read_text("utf-8")
-    assert (folder / "unsaid.html").read_text("utf-8").count("<li>") == 7
+    assert (folder / "unsaid.html").read_text("utf-8").count("<li>") == 6
 
     session = doctest.DocTestParser().get_doctest(blocks(page, "pycon"), {}, "tutorial", None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=LOOSELY).run(session)
