@@ -1,6 +1,7 @@
 """The vectors of the rows' frames, with their roles already through a scorer's first layer."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,36 +18,42 @@ def projected_labels(
     frames: Sequence[Frame],
 ) -> LabelVectors:
     """Each frame is computed once: in a batch, or for as long as the weights are fixed."""
-    table = once((project, "labels"), _Table)
-    names = [frame.frame or "" for frame in frames]
+    latest = once((project, "labels"), lambda: [_EMPTY])
+    table, names = latest[0], [frame.frame or "" for frame in frames]
     if new := [name for name in dict.fromkeys(names) if name not in table.numbers]:
         vectors, roles, counts = embed(new)
         is_real = np.arange(roles.size(1)) < counts[:, None]
-        table.add(new, vectors, project(take(roles.flatten(0, 1), np.flatnonzero(is_real))), counts)
+        roles = project(take(roles.flatten(0, 1), np.flatnonzero(is_real)))
+        table = latest[0] = table.extended(new, vectors, roles, counts)
     return table.rows(names)
 
 
-class _Table:
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-        self._counts = np.zeros(0, dtype=np.int64)
-        # Shapes: (frames, frame_size), and (the labels of each frame in turn, size)
-        self._frames = self._roles = torch.empty(0)
+class _Table(NamedTuple):
+    """Never changed, since another thread may be reading or extending it."""
 
-    def add(
+    numbers: dict[str, int]
+    frames: torch.Tensor
+    """(frames, frame_size)"""
+    roles: torch.Tensor
+    """(the labels of each frame in turn, size)"""
+    counts: np.ndarray
+
+    def extended(
         self, names: list[str], frames: torch.Tensor, roles: torch.Tensor, counts: np.ndarray
-    ) -> None:
+    ) -> "_Table":
         if self.numbers:
-            frames, roles = torch.cat([self._frames, frames]), torch.cat([self._roles, roles])
-        first = len(self._counts)
-        self._frames, self._roles, self._counts = frames, roles, np.append(self._counts, counts)
-        self.numbers |= {name: number for number, name in enumerate(names, start=first)}
+            frames, roles = torch.cat([self.frames, frames]), torch.cat([self.roles, roles])
+        added = {name: number for number, name in enumerate(names, start=len(self.numbers))}
+        return _Table(self.numbers | added, frames, roles, np.append(self.counts, counts))
 
     def rows(self, names: list[str]) -> LabelVectors:
         numbers = np.array([self.numbers[name] for name in names])
-        counts = self._counts[numbers]
+        counts = self.counts[numbers]
         # Shape: (rows, labels). The padding repeats the last label.
         labels = np.minimum(np.arange(counts.max()), counts[:, None] - 1)
-        labels += (self._counts.cumsum() - self._counts)[numbers, None]
-        roles = take(self._roles, labels.ravel()).view(*labels.shape, -1)
-        return LabelVectors(take(self._frames, numbers), roles, counts)
+        labels += (self.counts.cumsum() - self.counts)[numbers, None]
+        roles = take(self.roles, labels.ravel()).view(*labels.shape, -1)
+        return LabelVectors(take(self.frames, numbers), roles, counts)
+
+
+_EMPTY = _Table({}, torch.empty(0), torch.empty(0), np.zeros(0, dtype=np.int64))
