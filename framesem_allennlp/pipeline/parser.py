@@ -3,7 +3,7 @@
 import logging
 import math
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import chain, islice, starmap
 from pathlib import Path
@@ -20,6 +20,7 @@ from framesem_allennlp.pipeline.cascade import KEEP_CHOICES, Keep, kept, run_cas
 from framesem_allennlp.pipeline.lexicons import searchable
 from framesem_allennlp.pipeline.models import borrow_stages
 from framesem_allennlp.pipeline.parse import Parse
+from framesem_allennlp.pipeline.weight_cache import WeightCache
 from framesem_allennlp.stages.allocator import reuse_freed_memory
 from framesem_allennlp.stages.archived_model import ArchivedModel
 from framesem_allennlp.stages.stage import FRAMES, STAGES, TARGETS, Stage
@@ -50,7 +51,7 @@ class Parser:
         self._wanted = wanted
         model.prepare_for_parsing()
         self._model = model
-        self._from_weights: dict[Hashable, Any] = {}
+        self._from_weights = WeightCache(model.parameters())
         self._stages: dict[str, Stage] = model.stages()
         self._lacking = STAGES[: STAGES.index(next(iter(self._stages)))]
         self._has_noticed = False
@@ -218,7 +219,7 @@ class Parser:
         reuse_freed_memory()
         run = partial(run_cascade, self._stages, is_wanted=is_wanted)
         while some := list(islice(sentences, _BATCH_SENTENCES)):
-            with fixed_weights(self._from_weights):
+            with fixed_weights(self._from_weights.current()):
                 parsed = self._model.run_stages(run, some)
             yield from parsed
 

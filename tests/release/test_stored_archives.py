@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+import torch
 from allennlp.models import load_archive
 from allennlp.predictors import Predictor
 
@@ -87,6 +88,20 @@ def test_allennlp_loads_an_archive_and_predicts_the_same(exact_kernels):
 
     stored = stored_records("predictions/bundle.frames.jsonl")
     assert_holds(json.loads(json.dumps(today)), stored, tolerance=FLOAT32_TOLERANCE)
+
+
+def test_a_predictor_follows_a_model_that_is_still_being_trained():
+    archive = load_archive("archives/segrnn.tar.gz")
+    predictor, records = Predictor.from_archive(archive, "framesem"), stored_records("inputs.jsonl")
+    before = predictor.predict_batch_json(records)
+
+    weights = list(archive.model.parameters())
+    for each in weights:
+        each.grad = torch.ones_like(each)
+    torch.optim.AdamW(weights, lr=0.05, fused=True).step()
+
+    afresh = Predictor.from_archive(archive, "framesem").predict_batch_json(records)
+    assert predictor.predict_batch_json(records) == afresh != before
 
 
 def test_the_spacy_component_loads_an_archive_and_predicts_the_same(exact_kernels):
