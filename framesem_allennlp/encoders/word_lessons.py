@@ -48,6 +48,8 @@ class WordLessons(torch.nn.Module):
         self._classes: dict[str, list[tuple[int, str]]] = defaultdict(list)
         self.new_frames: dict[int, int] = {}
         """The column of each lesson that bears on every target."""
+        self.with_none = {x.unit for x in self.names if (x.kind, x.frame) == (SENSE, NO_FRAME)}
+        """The units that were taught to evoke nothing in some contexts."""
         if not self.names:
             return
         frames = resources.lexicon.frames

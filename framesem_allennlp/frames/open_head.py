@@ -201,12 +201,23 @@ class OpenFrameHead(FrameHead):
         targets = scores.rows.frames
         numbers, columns = lists = self._lists_lemma(targets)
         chances = self._open_odds(scores.frames, lists).softmax(dim=-1).numpy(force=True)
-        # "None" is a frame's rival in the softmax, but only the thresholds choose it.
+        # "None" is a frame's rival in the softmax, but only the thresholds choose it, unless a user
+        # has taught it for the word.
+        taught = self._shared.lessons.with_none
+        refused = [
+            row
+            for row, target in enumerate(targets if taught else ())
+            if target.lexical_unit in taught and target.score is not None
+            if chances[row].argmax() == self._none
+        ]
         chances[:, self._none] = -1
         ids = chances.argmax(axis=-1)
         best = chances[np.arange(len(ids)), ids]
         listed = np.bincount(numbers, chances[numbers, columns], minlength=len(ids))
-        return list(map(self._open_choice, targets, ids.tolist(), best.tolist(), listed.tolist()))
+        found = list(map(self._open_choice, targets, ids.tolist(), best.tolist(), listed.tolist()))
+        for row in refused:
+            found[row] = targets[row]
+        return found
 
     def _open_choice(self, target: Frame, id_: int, chance: float, listed_chance: float) -> Frame:
         """A target that the user gave has no score, and always gets a frame."""

@@ -21,7 +21,8 @@ from framesem_allennlp.training.adapting.examples import Example, Tokens, in_bat
 _ITERATIONS = 40
 # A constant is penalised far less than a weight, so what holds for all examples holds everywhere.
 _BIAS_SCALE = 3.0
-_LEAST_MARGIN, _MARGIN_SHARE = 0.4, 0.7
+# In log odds: the least, and a share of how far behind an example starts.
+_NEW_FRAME_MARGIN, _CORRECTION_MARGIN = (0.4, 0.7), (0.0, 0.1)
 _RULED_OUT = -1e4
 
 _Lessons = list[tuple[int, int]]
@@ -111,7 +112,7 @@ class WordFitter:
                     yield from _kept(example, features[row], odds[row], new, own)
                 else:
                     option = (*self._frames, example.frame).index(example.frame)
-                    yield from _taught(example, features[row], odds[row], option, own)
+                    yield from self._taught(example, features[row], odds[row], option, own)
 
     def _candidate_choices(
         self, scores: TargetScores, sentences: list[Sentence]
@@ -131,9 +132,9 @@ class WordFitter:
                 new = [n for n, x in enumerate(units, start=1) if not self._old.frames_of(x)]
                 yield from _kept(example, features, odds, new, own)
             elif frame.target != target or example.frame not in self._model.lexicon.frames:
-                yield from _taught(example, features, odds, 0, own)
+                yield from self._taught(example, features, odds, 0, own)
             elif example.unit in units:
-                yield from _taught(example, features, odds, 1 + units.index(example.unit), own)
+                yield from self._taught(example, features, odds, 1 + units.index(example.unit), own)
 
     def _class_choices(self, odds: torch.Tensor, sentences: list[Sentence]) -> Iterator[_Choice]:
         by_row = _by_row(self._module.class_uses(sentences, CLASS_OF_SUFFIX), self._learned)
@@ -147,7 +148,27 @@ class WordFitter:
                     if example.frame in (None, NO_FRAME) or option is None:
                         yield from _kept(example, features, odds[row], [], own)
                     else:
-                        yield from _taught(example, features, odds[row], option, own)
+                        yield from self._taught(example, features, odds[row], option, own)
+
+    def _taught(
+        self,
+        example: Example,
+        features: torch.Tensor,
+        odds: torch.Tensor,
+        option: int,
+        own: _Lessons,
+    ) -> Iterator[_Choice]:
+        """A new sentence gets only a part of what a lesson gives its examples. So those must win
+        by a margin, which grows with how far behind they start.
+        """
+        wanted = torch.zeros_like(odds)
+        wanted[option] = 1
+        if odds[option] > _RULED_OUT:
+            is_correction = example.frame == NO_FRAME or example.frame in self._old.frames
+            least, share = _CORRECTION_MARGIN if is_correction else _NEW_FRAME_MARGIN
+            behind = float(odds.masked_fill(wanted > 0, MASKED).logsumexp(dim=0) - odds[option])
+            margin = least + share * max(0, behind) * (example.source == example.tokens)
+            yield _Choice(example, features, odds - margin * wanted, wanted, own)
 
 
 def _by_row(uses: Iterator[Use], learned: Collection[int]) -> dict[int, list[Use]]:
@@ -156,20 +177,6 @@ def _by_row(uses: Iterator[Use], learned: Collection[int]) -> dict[int, list[Use
         if each.lesson in learned:
             by_row[each.place[0]].append(each)
     return by_row
-
-
-def _taught(
-    example: Example, features: torch.Tensor, odds: torch.Tensor, option: int, own: _Lessons
-) -> Iterator[_Choice]:
-    """A new sentence gets only a part of what a lesson gives its examples. So those must win by a
-    margin, which grows with how far behind they start.
-    """
-    wanted = torch.zeros_like(odds)
-    wanted[option] = 1
-    if odds[option] > _RULED_OUT:
-        behind = float(odds.masked_fill(wanted > 0, MASKED).logsumexp(dim=0) - odds[option])
-        margin = _LEAST_MARGIN + _MARGIN_SHARE * max(0, behind) * (example.source == example.tokens)
-        yield _Choice(example, features, odds - margin * wanted, wanted, own)
 
 
 def _kept(

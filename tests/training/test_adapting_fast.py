@@ -1,0 +1,72 @@
+"""The shipped `fast` learns a user's corrections and frames. The labels are model-labelled."""
+
+import csv
+import json
+
+import pytest
+
+import framesem_allennlp
+from framesem_allennlp.cli.main import main
+
+
+def unmarked(sentence):
+    return sentence.replace("[", "").replace("]", "")
+
+
+def frame_of(parser, sentence):
+    start = sentence.index("[")
+    frames = parser(unmarked(sentence)).frames
+    return next((x.frame for x in frames if x.target[0][0] == start), "none")
+
+
+@pytest.fixture(scope="module")
+def rows(root):
+    """For nine words: three corrections, more sentences of that sense, and some of other senses."""
+    with (root / "fixtures/corrections.tsv").open(encoding="utf-8") as file:
+        return list(csv.reader(file, delimiter="\t"))[1:]
+
+
+@pytest.fixture(scope="module")
+def adapted(root, rows, tmp_path_factory):
+    """Each word has its own lessons, so one run serves all the tests."""
+    folder, refunds = tmp_path_factory.mktemp("adapted"), root / "fixtures/refunds"
+    records = (
+        {"text": unmarked(sentence), "frames": [{"frame": frame, "text": sentence}]}
+        for use, frame, sentence in rows
+        if use == "correction"
+    )
+    (folder / "corrections.jsonl").write_text("".join(json.dumps(x) + "\n" for x in records))
+    files = ["--train", folder / "corrections.jsonl", "--train", refunds / "train.jsonl"]
+    files += ["--lexicon", refunds / "lexicon.json", "-o", folder / "mine.tar.gz"]
+    assert main(["adapt", "fast", "--folds", "0", *map(str, files)]) == 0
+    return framesem_allennlp.load(folder / "mine.tar.gz")
+
+
+def test_three_corrections_mostly_change_one_sense_and_leave_the_others(rows, fast, adapted):
+    """Three examples do not settle every sentence. docs/results.md has the rates on other data."""
+    mended, kept = [], []
+    for use, frame, sentence in rows:
+        before, after = frame_of(fast, sentence), frame_of(adapted, sentence)
+        if use == "correction":
+            assert after == frame, sentence
+        elif before != frame:
+            (mended if use == "same" else kept).append(
+                after == (frame if use == "same" else before)
+            )
+
+    assert len(mended) > 20 and sum(mended) >= 0.75 * len(mended)
+    assert len(kept) > 20 and sum(kept) >= 0.7 * len(kept)
+
+
+def test_it_learns_a_new_frame_and_keeps_the_rest(fast, adapted):
+    parse = adapted("The theatre refunded the money to us.")
+    (frame,) = [each for each in parse.frames if each.text == "refunded"]
+
+    assert frame.frame == "Refunding"
+    assert {each.role: each.text for each in frame.arguments} == {
+        "Seller": "The theatre",
+        "Money": "the money",
+        "Customer": "to us",
+    }
+    old, new = (x("Nora handed the ladder to Bob.").frames for x in (fast, adapted))
+    assert old and [(x.frame, x.arguments) for x in new] == [(x.frame, x.arguments) for x in old]
