@@ -226,8 +226,11 @@ class OpenFrameHead(FrameHead):
         sense = "listed" if name in listed else "new_sense" if listed else "new_word"
         thresholds = self._verb_thresholds if unit.endswith(".v") else self._other_thresholds
         # To waver between two listed frames is no reason to give neither.
-        certainty = listed_chance if sense == "listed" else chance
-        if target.score is not None and certainty < thresholds[sense]:
+        certainty, threshold = listed_chance if sense == "listed" else chance, thresholds[sense]
+        if sense == "new_sense" and " " in unit:
+            # FrameNet lists few of a phrase's senses, so that a new one is no surprise.
+            certainty, threshold = chance + listed_chance, thresholds["new_word"]
+        if target.score is not None and certainty < threshold:
             return target
         calibration = self.open_calibration["listed" if sense == "listed" else "unlisted"]
         score = calibration(chance * (target.score or 1))

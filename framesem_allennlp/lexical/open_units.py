@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from framesem_allennlp.lexical.target_index import TargetIndex
 from framesem_allennlp.lexicon import split_unit_name
-from framesem_allennlp.text.lemmas import lemmatize
+from framesem_allennlp.text.lemmas import is_word, lemmatize
 
 TAG_OF_SUFFIX = {"v": "VB", "n": "NN", "a": "JJ"}
 """The parts of speech of content words, as units and as Penn tags write them."""
@@ -33,7 +33,14 @@ def open_unit(index: TargetIndex, tokens: Sequence[str], place: int, suffix: str
     if len(listed) == 1:
         return listed[0]
     word = tokens[place].lower()
-    # The lemmatizer would make a verb of the adjective "contaminated".
-    is_plain = suffix == "a" and not word.endswith(("er", "est"))
-    unit = f"{word if is_plain else lemmatize(word, suffix)}.{suffix}"
+    unit = f"{lemmatize(word, suffix) if _may_be_inflected(word, suffix) else word}.{suffix}"
     return unit if unit in listed or not listed else listed[0]
+
+
+def _may_be_inflected(word: str, suffix: str) -> bool:
+    """The lemmatizer would make a verb of "contaminated", and a Latin plural of "fedora"."""
+    if suffix == "a":
+        return word.endswith(("er", "est"))
+    if suffix == "n" and not is_word(word.rpartition("-")[2]):
+        return word.endswith(("s", "men")) and not word.endswith(("ss", "is", "us"))
+    return True

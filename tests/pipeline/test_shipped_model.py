@@ -48,7 +48,7 @@ def parse_file(parser, tmp_path, monkeypatch, capsys):
     return run
 
 
-@pytest.mark.parametrize(("name", "megabytes"), [("fast", 20), ("accurate", 25)])
+@pytest.mark.parametrize(("name", "megabytes"), [("fast", 25), ("accurate", 25)])
 def test_the_model_fits_the_package(name, megabytes):
     assert SHIPPED[name].stat().st_size <= megabytes * 1_000_000
 

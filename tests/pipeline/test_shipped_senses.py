@@ -3,6 +3,7 @@
 import pytest
 
 import framesem_allennlp
+from framesem_allennlp.lexical.open_units import open_unit
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +55,13 @@ def test_the_events_of_a_sentence_include_its_event_nouns():
     parse = parser("On Monday two officers praised the rescue in the old harbour.")
 
     assert list(targets(parse)) == ["praised", "rescue"]
+
+
+@pytest.mark.parametrize(
+    ("word", "lemma"),
+    [("fedora", "fedora"), ("myositis", "myositis"), ("usernames", "username"), ("mice", "mouse")],
+)
+def test_an_unlisted_noun_loses_an_ending_only_if_it_is_a_plural(word, lemma, fast):
+    index = fast._stages["targets"].index
+
+    assert open_unit(index, [word], 0, "n") == f"{lemma}.n"
