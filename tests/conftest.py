@@ -58,7 +58,7 @@ def small_config(tmp_path_factory, tiny_encoder, request):
         path = tmp_path_factory.mktemp("config") / "config.jsonnet"
         parts = [ROOT / "training_config" / f"{name}.jsonnet", ROOT / "fixtures/small.libsonnet"]
         imports = " + ".join(f"(import {json.dumps(str(part))})" for part in parts)
-        if name in ("accurate", "accurate-open", "fast"):
+        if name.startswith("accurate") or name == "fast":
             encoders = (
                 f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
             )
@@ -72,8 +72,20 @@ def small_config(tmp_path_factory, tiny_encoder, request):
                 "sense_size": 32,
             }
             imports += f" + {{ settings+: {json.dumps(earlier)} }}"
+        if name == "accurate-arguments":
+            earlier = {
+                "earlier_run": str(request.getfixturevalue("open_archive")),
+                "encoder_cache": str(tmp_path_factory.mktemp("states")),
+                "lower_layers": [],
+                "sense_size": 64,
+            }
+            imports += f" + {{ settings+: {json.dumps(earlier)} }}"
+        if name == "scaffold-more-trees":
+            imports += " + { settings+: { more_trees: self.train_trees } }"
         if name == "fast":
             student = {
+                "teacher": None,
+                "taught": None,
                 "teaching": str(request.getfixturevalue("teaching_data")),
                 "encoder_size": 32,
                 "sense_size": 32,

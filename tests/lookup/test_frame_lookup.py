@@ -82,7 +82,7 @@ def test_a_word_is_found_in_any_form(lexicon, query, frame, unit):
     ("query", "frame"),
     [
         ("harm", "Cause_harm"),
-        ("healthcare", "Medical_specialties"),
+        ("healthcare", "Medical_interaction_scenario"),
         ("climate", "Weather"),
         ("buying and selling", "Commerce_sell"),
         ("looking for a job", "Get_a_job"),

@@ -42,6 +42,7 @@ def student(train, small_config, open_archive, folder):
     """It has no sense data but what the teacher gave."""
     settings = f"teacher: {json.dumps(str(open_archive))}, taught: {json.dumps(str(folder))}"
     settings += f", taught_per_batch: 5, state_size: {STATE_SIZE}, dropout: 0, head_dropout: 0"
+    settings += ", temperature: 1, verb_thresholds: { listed: 0.3 }, open_calibration: {}"
     names = ("sentences", "examples", "wordnet", "exemplars")
     unused = {f"data_loader.helpers.{name}.per_batch": 0 for name in names}
     # The fixtures' dev set is so small that it would choose an early epoch.

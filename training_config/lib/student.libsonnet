@@ -85,7 +85,7 @@ open {
       num_layers: settings.encoder_layers,
       dropout: settings.dropout,
     },
-    imitation: if settings.imitation_weight == 0 then null else { size: settings.state_size, weight: settings.imitation_weight },
+    imitation: if settings.taught == null || settings.imitation_weight == 0 then null else { size: settings.state_size, weight: settings.imitation_weight },
     targets+: { dropout: 0, listed_share: 0.3 },
     frames+: { dropout: settings.head_dropout },
     arguments+: { scorer+: { dropout: 0 } },
