@@ -63,23 +63,17 @@ def small_config(tmp_path_factory, tiny_encoder, request):
                 f"encoder: {json.dumps(str(tiny_encoder()))}, definition_encoder: self.encoder"
             )
             imports += f" + {{ settings+: {{ {encoders}, adapter_rank: 4 }} }}"
-        if name == "accurate-open":
-            earlier = {
-                "earlier_run": str(request.getfixturevalue("joint_run") / "model.tar.gz"),
+        if name in ("accurate-open", "accurate-arguments"):
+            is_second = name == "accurate-open"
+            earlier = request.getfixturevalue("joint_run" if is_second else "open_archive")
+            later = {
+                "earlier_run": str(earlier / "model.tar.gz" if is_second else earlier),
                 "teaching": str(request.getfixturevalue("teaching_data")),
                 "encoder_cache": str(tmp_path_factory.mktemp("states")),
                 "lower_layers": [],
-                "sense_size": 32,
+                "sense_size": 32 if is_second else 64,
             }
-            imports += f" + {{ settings+: {json.dumps(earlier)} }}"
-        if name == "accurate-arguments":
-            earlier = {
-                "earlier_run": str(request.getfixturevalue("open_archive")),
-                "encoder_cache": str(tmp_path_factory.mktemp("states")),
-                "lower_layers": [],
-                "sense_size": 64,
-            }
-            imports += f" + {{ settings+: {json.dumps(earlier)} }}"
+            imports += f" + {{ settings+: {json.dumps(later)} }}"
         if name == "scaffold-more-trees":
             imports += " + { settings+: { more_trees: self.train_trees } }"
         if name == "fast":
