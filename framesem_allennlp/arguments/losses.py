@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from framesem_allennlp.arguments.segments import FORBIDDEN, NULL, GoldSegments
-from framesem_allennlp.kernels.backend import MASKED, full_precision
+from framesem_allennlp.kernels.backend import MASKED, full_precision, on_device
 from framesem_allennlp.kernels.label_sums import sum_over_labels
 from framesem_allennlp.kernels.partition import log_partition
 from framesem_allennlp.kernels.rows import take
@@ -42,8 +42,9 @@ def segmentation_loss(
     """
     scores = full_precision(scores)
     right = np.flatnonzero(gold.labels != FORBIDDEN)
+    of_right = take(scores.flatten(), right * scores.size(1) + gold.labels[right])
     gold_scores = scores.new_full((layout.size,), MASKED)
-    gold_scores[right] = take(scores.flatten(), right * scores.size(1) + gold.labels[right])
+    gold_scores.index_copy_(0, on_device(right, scores.device), of_right)
     numerator = log_partition(gold_scores, layout)
     return log_partition(_summed_with_cost(scores, gold, cost), layout) - numerator
 
@@ -52,11 +53,9 @@ def _summed_with_cost(scores: torch.Tensor, gold: GoldSegments, cost: Cost | Non
     """(spans, labels) to (spans,). A span's part is the same for all labels, so it comes last."""
     if cost is None:
         return sum_over_labels(scores)
-    of_label, of_span = (part.to(scores) for part in cost)
+    of_label, of_span = (part.to(scores, non_blocking=True) for part in cost)
     arguments = np.flatnonzero(gold.labels > NULL)
-    spans, labels = (
-        torch.from_numpy(x).to(scores.device) for x in (arguments, gold.labels[arguments])
-    )
+    spans, labels = (on_device(x, scores.device) for x in (arguments, gold.labels[arguments]))
     waived = of_label[labels] + of_span[spans]
     augmented = (scores + of_label).index_put_((spans, labels), -waived, accumulate=True)
     return sum_over_labels(augmented) + of_span

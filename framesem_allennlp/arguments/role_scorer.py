@@ -11,6 +11,7 @@ from framesem_allennlp.arguments.projected_labels import projected_labels
 from framesem_allennlp.arguments.span_encoder import Encoding
 from framesem_allennlp.encoders.label_embedder import LabelEmbedder
 from framesem_allennlp.encoders.target_lstm import TargetLstm
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.kernels.segment_scorer import Lookup, SpanPart, score_segments
 from framesem_allennlp.kernels.span_layout import SpanLayout
@@ -76,10 +77,8 @@ class RoleScorer(torch.nn.Module, FromParams):
         """Eq. 7 for the rows that have a frame, whose spans `layout` gives: (spans, labels)."""
         device, count = encoding.spans.device, rows.framed
         frames = rows.frames[:count]
-        unit_ids = torch.tensor(
-            [self._unit_ids.get(frame.lexical_unit or "", UNKNOWN) for frame in frames],
-            device=device,
-        )
+        units = [self._unit_ids.get(frame.lexical_unit or "", UNKNOWN) for frame in frames]
+        unit_ids = on_device(np.array(units), device)
         if self.training:
             unit_ids = drop_ids(unit_ids, self._unit_dropout)
         in_context = self.target_lstm(

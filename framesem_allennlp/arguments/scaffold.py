@@ -8,6 +8,7 @@ from allennlp.common import FromParams
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.arguments.span_encoder import Encoding
+from framesem_allennlp.kernels.rows import take
 from framesem_allennlp.kernels.segment_scorer import SpanPart, score_segments
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
@@ -44,7 +45,7 @@ class Scaffold(torch.nn.Module, FromParams):
         corpus = (np.arange(rows) >= framed_rows) % len(self.from_label)
         scores = score_segments(
             SpanPart(encoding.spans, self.from_span.weight),
-            self.from_label[corpus],
+            take(self.from_label, corpus),
             self.output,
             encoding.layout,
             np.full(rows, 2),
@@ -54,7 +55,7 @@ class Scaffold(torch.nn.Module, FromParams):
     def loss(self, log_odds: torch.Tensor, is_constituent: torch.Tensor) -> torch.Tensor:
         """The second term of Eq. 16, summed over the rows."""
         return self.weight * torch.nn.functional.binary_cross_entropy_with_logits(
-            log_odds, is_constituent.to(log_odds), reduction="sum"
+            log_odds, is_constituent.to(log_odds, non_blocking=True), reduction="sum"
         )
 
 

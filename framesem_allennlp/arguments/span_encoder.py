@@ -9,6 +9,7 @@ from allennlp.modules import InputVariationalDropout, Seq2SeqEncoder
 
 from framesem_allennlp.arguments.target_distance import TargetDistance
 from framesem_allennlp.encoders.bilstm import BiLstm
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.kernels.span_layout import SpanLayout
 from framesem_allennlp.kernels.span_lstm import SpanLstm
 from framesem_allennlp.stages.target_rows import TargetRows
@@ -61,7 +62,7 @@ class SpanEncoder(torch.nn.Module, FromParams):
         """
         steps = np.arange(rows.lengths.max())
         distances, in_target, mask = (
-            torch.from_numpy(x).to(vectors.device)
+            on_device(x, vectors.device)
             for x in (steps - rows.extents[:, :1], rows.in_target(), steps < rows.lengths[:, None])
         )
         position = self.distance(distances, in_target)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.embeddings import small_embedding
 
@@ -46,9 +47,9 @@ class LabelEmbedder(torch.nn.Module):
     def forward(self, frames: Sequence[str]) -> LabelVectors:
         ids = np.array([self._frame_ids[frame] for frame in frames])
         counts, device = self._counts[ids], self.roles.weight.device
-        parts = torch.from_numpy(self._role_parts[ids, : counts.max()].reshape(-1, 2)).to(device)
+        parts = on_device(self._role_parts[ids, : counts.max()].reshape(-1, 2), device)
         roles = torch.nn.functional.embedding_bag(
             parts, self.roles.weight, mode="sum", padding_idx=_NONE
         )
-        frame_vectors = self.frames(torch.from_numpy(ids).to(device))
+        frame_vectors = self.frames(on_device(ids, device))
         return LabelVectors(frame_vectors, roles.view(len(ids), counts.max(), -1), counts)

@@ -11,6 +11,7 @@ from framesem_allennlp.encoders.definitions import Definitions
 from framesem_allennlp.encoders.label_embedder import LabelEmbedder, LabelVectors
 from framesem_allennlp.encoders.label_knowledge import Label, frame_labels, lineages, role_labels
 from framesem_allennlp.encoders.role_lessons import RoleLessons
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.stages.resources import Resources
 
@@ -106,9 +107,9 @@ class _Knowledge(torch.nn.Module):
         """Any shape of label numbers, to that shape and `size`."""
         flat, device = numbers.ravel(), self.own.device
         inherited = torch.nn.functional.embedding_bag(
-            torch.from_numpy(self._ancestors[flat]).to(device),
+            on_device(self._ancestors[flat], device),
             self.own,
             mode="sum",
-            per_sample_weights=torch.from_numpy(self._weights[flat]).to(device),
+            per_sample_weights=on_device(self._weights[flat], device),
         )
         return torch.cat([inherited, self.fixed[flat]], dim=-1).view(*numbers.shape, self.size)

@@ -16,6 +16,7 @@ from framesem_allennlp.encoders.joint_encoder import JointEncoder
 from framesem_allennlp.encoders.state_cache import StateCache
 from framesem_allennlp.encoders.window_batches import encode_windows
 from framesem_allennlp.errors import ArchiveError, FramesemError
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.kernels.int8_linear import has_fast_int8
 from framesem_allennlp.text.word_pieces import piece_windows
 
@@ -146,7 +147,7 @@ class PretrainedEncoder(JointEncoder):
             states = encode_windows(
                 self.transformer, [windows[number] for number in order], self._lower_layers
             )
-        first_pieces_at = torch.from_numpy(starts[places[0]] + places[1]).to(device)
+        first_pieces_at = on_device(starts[places[0]] + places[1], device)
         return torch.nn.functional.embedding(first_pieces_at, states).float()
 
     def _pieces(self, sentences: Sequence[tuple[str, ...]]) -> list[list[list[int]]]:

@@ -9,6 +9,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.data import Vocabulary
 
 from framesem_allennlp.encoders.token_features import TokenFeature
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.stages.resources import Resources
 
 
@@ -33,7 +34,7 @@ class TokenEmbedder(torch.nn.Module):
         """The vectors (sentences, tokens, size) and their mask (sentences, tokens)."""
         ids, mask = self._ids(sentences)
         vectors = self._vectors(ids)
-        return vectors, torch.from_numpy(mask).to(vectors.device)
+        return vectors, on_device(mask, vectors.device)
 
     def distinct(self, sentences: Sequence[tuple[str, ...]]) -> tuple[torch.Tensor, np.ndarray]:
         """The different vectors (kinds, size), and each token's kind (sentences, tokens)."""
@@ -58,5 +59,5 @@ class TokenEmbedder(torch.nn.Module):
 
     def _vectors(self, ids: np.ndarray) -> torch.Tensor:
         device = next(self.parameters(), torch.empty(0)).device
-        by_feature = zip(self._features.values(), torch.from_numpy(ids).to(device), strict=True)
+        by_feature = zip(self._features.values(), on_device(ids, device), strict=True)
         return torch.cat([feature(own) for feature, own in by_feature], dim=-1)

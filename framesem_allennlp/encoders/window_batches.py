@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch.nn.functional import scaled_dot_product_attention
 
+from framesem_allennlp.kernels.backend import on_device
+
 _PACKED_ATTENTION = "framesem_packed"
 # Their layers know of positions only through `position_ids`, and mix tokens only in attention.
 _PACKABLE = ("bert", "roberta", "xlm-roberta", "camembert")
@@ -21,7 +23,7 @@ def encode_windows(
     Shape: (pieces, layers * size)
     """
     lengths = np.array([len(window) for window in windows])
-    ids = torch.from_numpy(np.concatenate(windows)).to(transformer.device)
+    ids = on_device(np.concatenate(windows), transformer.device)
     # A GPU minds padding less than many small calls.
     packs = transformer.config.model_type in _PACKABLE and ids.is_cpu
     return (_packed if packs else _padded)(transformer, ids, lengths, lower_layers)
@@ -32,7 +34,7 @@ def _padded(
 ) -> torch.Tensor:
     if transformer.config._attn_implementation == _PACKED_ATTENTION:
         transformer.set_attn_implementation("sdpa")
-    mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None]).to(ids.device)
+    mask = on_device(np.arange(lengths.max()) < lengths[:, None], ids.device)
     padded = ids.new_full(mask.shape, transformer.config.pad_token_id or 0)
     padded[mask] = ids
     return _run(transformer, lower_layers, input_ids=padded, attention_mask=mask.long())[mask]

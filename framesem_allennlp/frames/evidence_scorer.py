@@ -9,6 +9,7 @@ import torch
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.frames.decoding import FrameColumns
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX
 from framesem_allennlp.lexical.sense_evidence import SOURCES, SenseEvidence
@@ -157,7 +158,7 @@ class EvidenceScorer(torch.nn.Module):
         )
 
         def tensor(array: np.ndarray) -> torch.Tensor:
-            return torch.from_numpy(array).to(in_context.device)
+            return on_device(array, in_context.device)
 
         bonuses = _LOG_ODDS_SCALE * self.layers(
             tensor(features.astype(np.float32, copy=False))

@@ -17,7 +17,7 @@ from framesem_allennlp.encoders.standardizer import Standardizer
 from framesem_allennlp.frames.decoding import FrameColumns
 from framesem_allennlp.frames.evidence_scorer import ClueFinder, EvidenceScorer, as_if_unseen
 from framesem_allennlp.frames.joint_head import FrameHead
-from framesem_allennlp.kernels.backend import full_precision, masked
+from framesem_allennlp.kernels.backend import full_precision, masked, on_device
 from framesem_allennlp.kernels.fixed_weights import once
 from framesem_allennlp.kernels.linear import CompiledLinear, compiled_linear
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX
@@ -164,7 +164,7 @@ class OpenFrameHead(FrameHead):
         allowed = self._columns.listed(list(listed.values()), self.lexicon)
         # Annotators sometimes give a unit a frame that the lexicon does not list for it.
         allowed[np.arange(len(gold)), gold] = True
-        among_all, answers = by_convention()[list(listed)], torch.from_numpy(gold).to(frames.device)
+        among_all, answers = by_convention()[list(listed)], on_device(gold, frames.device)
         for choice in (among_all, masked(among_all, ~allowed)):
             total = total + cross_entropy(choice, answers, reduction="sum")
         return total / len(rows.frames)

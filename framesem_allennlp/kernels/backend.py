@@ -9,6 +9,11 @@ MASKED = -1e9
 """The score of what is not allowed. It is finite, so that no gradient is ever NaN."""
 
 
+def on_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """The array as a tensor. A blocking copy would wait for all the work that a GPU has queued."""
+    return torch.from_numpy(array).to(device, non_blocking=True)
+
+
 def full_precision(scores: torch.Tensor) -> torch.Tensor:
     """Mixed precision gives scores in 16 bits, which hold neither MASKED nor a sum of many."""
     return scores.to(torch.promote_types(scores.dtype, torch.float32))
@@ -16,7 +21,7 @@ def full_precision(scores: torch.Tensor) -> torch.Tensor:
 
 def masked(scores: torch.Tensor, forbidden: np.ndarray) -> torch.Tensor:
     """The scores in `full_precision`, with MASKED wherever `forbidden` is true."""
-    return full_precision(scores).masked_fill(torch.from_numpy(forbidden).to(scores.device), MASKED)
+    return full_precision(scores).masked_fill(on_device(forbidden, scores.device), MASKED)
 
 
 def is_compiled_for(tensor: torch.Tensor) -> bool:
@@ -26,6 +31,11 @@ def is_compiled_for(tensor: torch.Tensor) -> bool:
         and tensor.dtype == torch.float32
         and os.environ.get("FRAMESEM_KERNELS") != "plain"
     )
+
+
+def for_chart(scores: torch.Tensor) -> torch.Tensor:
+    """Scores on the CPU. A chart takes a small step for each token, which a GPU is slow at."""
+    return full_precision(scores).cpu()
 
 
 def may_approximate() -> bool:

@@ -1,6 +1,12 @@
-"""An LSTM's weights, and its step in plain torch. `lstm_step` has the compiled twin."""
+"""An LSTM's weights, and torch's own LSTM on them. `recurrence` has the compiled twin."""
 
+import warnings
+
+import numpy as np
 import torch
+
+# cuDNN would like all the weights in one buffer. Ours are small, so its copy costs next to nothing.
+warnings.filterwarnings("ignore", "RNN module weights are not part of single", module=__name__)
 
 
 class LstmWeights(torch.nn.Module):
@@ -14,14 +20,27 @@ class LstmWeights(torch.nn.Module):
         for parameter in self.parameters():
             torch.nn.init.uniform_(parameter, -(hidden_size**-0.5), hidden_size**-0.5)
 
-    def project(self, inputs: torch.Tensor) -> torch.Tensor:
-        """(..., input_size) to (..., 4 x hidden), for `plain_step`."""
-        return torch.nn.functional.linear(inputs, self.input, self.bias)
 
-    def plain_step(
-        self, projected: torch.Tensor, states: torch.Tensor, cells: torch.Tensor
-    ) -> tuple[torch.Tensor, torch.Tensor]:
-        """The next states and cells."""
-        entry, forget, candidate, output = (projected + states @ self.recurrence.T).chunk(4, -1)
-        cells = forget.sigmoid() * cells + entry.sigmoid() * candidate.tanh()
-        return output.sigmoid() * cells.tanh(), cells
+def plain_packed_lstm(
+    inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights
+) -> torch.Tensor:
+    """What `torch.nn.LSTM` does with a packed sequence, which on a GPU is one call of cuDNN."""
+    weights = [
+        weight
+        for each in directions
+        # torch has a second bias, for the recurrence.
+        for weight in (each.input, each.recurrence, each.bias, torch.zeros_like(each.bias))
+    ]
+    start = weights[0].new_zeros(len(directions), counts[0], directions[0].recurrence.size(1))
+    states, _, _ = torch.lstm(
+        inputs.to(start.dtype),
+        torch.from_numpy(counts),
+        (start, start),
+        weights,
+        has_biases=True,
+        num_layers=1,
+        dropout=0.0,
+        train=torch.is_grad_enabled(),
+        bidirectional=len(directions) == 2,
+    )
+    return states

@@ -9,7 +9,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import MASKED, as_array, full_precision, is_compiled_for
+from framesem_allennlp.kernels.backend import (
+    MASKED,
+    as_array,
+    for_chart,
+    full_precision,
+    is_compiled_for,
+)
 from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.label_sums import sum_over_labels
 from framesem_allennlp.kernels.span_layout import SpanLayout
@@ -19,8 +25,9 @@ _NEGLIGIBLE = -25.0  # A weight this far behind is lost in rounding, and subnorm
 
 def log_partition(span_scores: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
     """(spans,) to (rows,): the log of the summed weights of every segmentation of each row."""
-    twin = compiled_log_partition if is_compiled_for(span_scores) else plain_log_partition
-    return twin(span_scores, layout)
+    scores = for_chart(span_scores)
+    twin = compiled_log_partition if is_compiled_for(scores) else plain_log_partition
+    return twin(scores, layout).to(span_scores.device)
 
 
 def segment_marginals(

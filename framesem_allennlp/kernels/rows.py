@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import as_array, is_compiled_for
+from framesem_allennlp.kernels.backend import as_array, is_compiled_for, on_device
 from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.row_copies import add_to_rows, take_sums
 
 
 def take(vectors: torch.Tensor, places: np.ndarray) -> torch.Tensor:
     """`vectors[places]`, with a much faster backward pass."""
-    return vectors.index_select(0, torch.from_numpy(places).to(vectors.device, torch.int64))
+    return vectors.index_select(0, on_device(places.astype(np.int64, copy=False), vectors.device))
 
 
 def sum_rows(table: torch.Tensor, ids: np.ndarray) -> torch.Tensor:

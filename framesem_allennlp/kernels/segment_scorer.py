@@ -32,7 +32,7 @@ from framesem_allennlp.kernels.score_kernels import ScoreKernels, mask_absent_la
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
 _BLOCK_SPANS = 36
-_PLAIN_BLOCK_FLOATS = 2**22  # Of spans x labels x hidden, which is 16 MB
+_CPU_BLOCK_FLOATS, _GPU_BLOCK_FLOATS = 2**22, 2**26  # Of spans x labels x hidden: 16 and 256 MB
 _SMALL_GRADIENT = 1e-3
 
 
@@ -77,12 +77,12 @@ def plain_score_segments(
 ) -> torch.Tensor:
     hidden = spans.vectors[: layout.size] @ spans.projection.T
     for table, ids in spans.lookups:
-        hidden = hidden + table[ids]
+        hidden = hidden + take(table, ids)
+    size = max(1, (_CPU_BLOCK_FLOATS if hidden.is_cpu else _GPU_BLOCK_FLOATS) // labels[0].numel())
     score_block: Callable[..., torch.Tensor] = _plain_block
-    if torch.is_grad_enabled():
+    if torch.is_grad_enabled() and len(hidden) > size:
         # The backward pass computes each block again, or else autograd would keep them all.
         score_block = partial(checkpoint, _plain_block, use_reentrant=False)
-    size = max(1, _PLAIN_BLOCK_FLOATS // labels[0].numel())
     blocks = [
         score_block(block, layout.rows[number * size : (number + 1) * size], labels, weights)
         for number, block in enumerate(hidden.split(size))

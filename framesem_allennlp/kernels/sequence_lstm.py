@@ -7,7 +7,7 @@ import torch
 
 from framesem_allennlp.kernels.backend import is_compiled_for
 from framesem_allennlp.kernels.linear import Rows, expand_if_needed
-from framesem_allennlp.kernels.lstm_cell import LstmWeights
+from framesem_allennlp.kernels.lstm_cell import LstmWeights, plain_packed_lstm
 from framesem_allennlp.kernels.recurrence import make_schedule, run_schedules
 
 
@@ -39,22 +39,6 @@ def packed_lstm(inputs: Rows, counts: np.ndarray, *directions: LstmWeights) -> t
     if not isinstance(inputs, torch.Tensor) or is_compiled_for(inputs):
         return compiled_packed_lstm(inputs, counts, *directions)
     return plain_packed_lstm(inputs, counts, *directions)
-
-
-def plain_packed_lstm(
-    inputs: torch.Tensor, counts: np.ndarray, *directions: LstmWeights
-) -> torch.Tensor:
-    by_direction = []
-    for weights, stride in zip(directions, (1, -1), strict=False):
-        state = (inputs.new_zeros(0, weights.recurrence.size(1)),) * 2
-        outputs = []
-        for block in weights.project(inputs).split(counts.tolist())[::stride]:
-            # Padding by less than nothing drops the sequences that have ended.
-            fitted = (torch.nn.functional.pad(x, (0, 0, 0, len(block) - len(x))) for x in state)
-            state = weights.plain_step(block, *fitted)
-            outputs.append(state[0])
-        by_direction.append(torch.cat(outputs[::stride]))
-    return torch.cat(by_direction, dim=-1)
 
 
 def compiled_packed_lstm(

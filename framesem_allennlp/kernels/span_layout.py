@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import torch
 
 
 class SpanLayout:
@@ -52,7 +51,3 @@ class SpanLayout:
         if count == len(self.lengths):
             return self
         return SpanLayout(self.lengths[:count], self.max_width)
-
-    def pack(self, padded: torch.Tensor) -> torch.Tensor:
-        """(rows, max_width, tokens, ...), by width and start, to (spans, ...)."""
-        return padded[self.rows, self.widths - 1, self.starts]

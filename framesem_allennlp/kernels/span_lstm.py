@@ -11,8 +11,9 @@ import numpy as np
 import torch
 
 from framesem_allennlp.kernels.backend import is_compiled_for
-from framesem_allennlp.kernels.lstm_cell import LstmWeights
+from framesem_allennlp.kernels.lstm_cell import LstmWeights, plain_packed_lstm
 from framesem_allennlp.kernels.recurrence import make_schedule, run_schedules
+from framesem_allennlp.kernels.rows import take
 from framesem_allennlp.kernels.span_layout import SpanLayout
 
 
@@ -29,20 +30,21 @@ class SpanLstm(torch.nn.Module):
         return twin(tokens, layout)
 
     def plain(self, tokens: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
-        length = tokens.size(1)
-        right_inputs, left_inputs = self.rightward.project(tokens), self.leftward.project(tokens)
-        # States and cells. Shapes: (rows, starts, hidden_size)
-        zeros = tokens.new_zeros(tokens.size(0), length + 1, self.hidden_size)
-        right = left = (zeros, zeros)
-        by_width = []
-        for extent in range(layout.max_width):
-            right = self.rightward.plain_step(right_inputs[:, extent:], *(x[:, :-1] for x in right))
-            left = self.leftward.plain_step(
-                left_inputs[:, : length - extent], *(x[:, 1:] for x in left)
-            )
-            states = torch.cat([right[0], left[0]], dim=-1)
-            by_width.append(torch.nn.functional.pad(states, (0, 0, 0, extent)))
-        return layout.pack(torch.stack(by_width, dim=1))
+        # A sequence starts at every token, in each direction, and a span is one of its states.
+        # Those that run past the end of their row read other tokens, and no span takes them.
+        flat = tokens.flatten(0, 1)
+        firsts, extents = np.arange(len(flat)), np.arange(layout.max_width)[:, None]
+        counts = np.full(layout.max_width, len(flat))
+        halves = []
+        for weights, stride, origins in (
+            (self.rightward, 1, layout.starts),
+            (self.leftward, -1, layout.ends - 1),
+        ):
+            inputs = take(flat, (firsts + stride * extents).ravel() % len(flat))
+            states = plain_packed_lstm(inputs, counts, weights)
+            sequences = layout.rows * tokens.size(1) + origins
+            halves.append(take(states, (layout.widths - 1) * len(flat) + sequences))
+        return torch.cat(halves, dim=-1)
 
     def compiled(self, tokens: torch.Tensor, layout: SpanLayout) -> torch.Tensor:
         # One step for each row and width. Shapes broadcast to (rows, max_width).

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from framesem_allennlp.kernels.backend import MASKED, as_array, is_compiled_for
+from framesem_allennlp.kernels.backend import MASKED, as_array, for_chart, is_compiled_for
 from framesem_allennlp.kernels.compiler import kernel
 from framesem_allennlp.kernels.label_sums import fill_peaks, fill_totals
 from framesem_allennlp.kernels.lanes import LANES, add_lanes, at_least, exp, load, splat, store
@@ -25,8 +25,9 @@ class BestSegments(NamedTuple):
 
 def viterbi(scores: torch.Tensor, layout: SpanLayout) -> BestSegments:
     """`scores` has the shape (spans, labels), and is MASKED past each row's own labels."""
+    scores = for_chart(scores.detach())
     twin = compiled_viterbi if is_compiled_for(scores) else plain_viterbi
-    return twin(scores.detach(), layout)
+    return twin(scores, layout)
 
 
 def plain_viterbi(scores: torch.Tensor, layout: SpanLayout) -> BestSegments:
@@ -48,10 +49,10 @@ def plain_viterbi(scores: torch.Tensor, layout: SpanLayout) -> BestSegments:
             end -= widths[end - 1]
     chosen.sort()
     spans = np.array([layout.index(*each) for each in chosen])
-    labels = scores[spans].argmax(dim=-1).cpu().numpy()
+    labels = scores[spans].argmax(dim=-1).numpy()
     marginals = segment_marginals(scores, layout, spans)[np.arange(len(spans)), labels]
     places = np.column_stack([chosen, labels])
-    return BestSegments(places[labels > 0], marginals.cpu().numpy()[labels > 0])
+    return BestSegments(places[labels > 0], marginals.numpy()[labels > 0])
 
 
 def compiled_viterbi(scores: torch.Tensor, layout: SpanLayout) -> BestSegments:

@@ -7,6 +7,7 @@ import torch
 from allennlp.common import FromParams
 
 from framesem_allennlp.annotations import positions
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.kernels.linear import CompiledLinear
 from framesem_allennlp.kernels.rows import take
 from framesem_allennlp.lexical.target_index import Candidate
@@ -71,7 +72,7 @@ class CandidateScorer(torch.nn.Module, FromParams):
         first, last, units, shapes = np.array(columns, dtype=np.int64)
 
         def tensor(ids: np.ndarray) -> torch.Tensor:
-            return torch.from_numpy(ids).to(tokens.device)
+            return on_device(ids, tokens.device)
 
         unit_vectors = self.units(tensor(units))
         if self.training:

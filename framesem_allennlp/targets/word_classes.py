@@ -9,6 +9,7 @@ import torch
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.encoders.dropout import ByteDropout
 from framesem_allennlp.encoders.standardizer import Standardizer
+from framesem_allennlp.kernels.backend import on_device
 from framesem_allennlp.lexical.open_units import AUXILIARY_FORMS, UNKNOWN_TAG
 
 NAME, PARTICLE, VERB, NOUN, ADJECTIVE, OTHER = CLASSES = ("NNP", "RP", "VB", "NN", "JJ", "X")
@@ -40,7 +41,7 @@ def class_loss(scores: torch.Tensor, sentences: Sequence[Sentence]) -> torch.Ten
         )
     ]
     return torch.nn.functional.cross_entropy(
-        scores, torch.from_numpy(np.array(gold)).to(scores.device), reduction="sum"
+        scores, on_device(np.array(gold), scores.device), reduction="sum"
     )
 
 

@@ -18,17 +18,18 @@ BATCHES_A_TURN = 25
 class Turns:
     """The first turn is not timed, so that it can load a model and compile its kernels."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: str) -> None:
+        self._now = getattr(time, clock)
         self._reports = os.fdopen(os.dup(1), "w", buffering=1)
         os.dup2(2, 1)
         self._start: float | None = None
         self._wait()
 
     def end(self, work: int) -> None:
-        report = (0, 0) if self._start is None else (work, time.process_time() - self._start)
+        report = (0, 0) if self._start is None else (work, self._now() - self._start)
         print(*report, file=self._reports)
         self._wait()
-        self._start = time.process_time()
+        self._start = self._now()
 
     def _wait(self) -> None:
         if not sys.stdin.readline():
@@ -99,4 +100,4 @@ if __name__ == "__main__":
     gc.set_threshold(50_000, 50)
     task = json.loads(sys.argv[1])
     tasks = {each.__name__: each for each in (parse, parse_with_spacy, train)}
-    tasks[task.pop("task")](Turns(), **task)
+    tasks[task.pop("task")](Turns(task.pop("clock", "process_time")), **task)

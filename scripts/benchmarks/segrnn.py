@@ -20,7 +20,7 @@ def measure_segrnn(folder: Path) -> dict[str, Any]:
     trees = {"checkout": ROOT, "released": released(folder)}
     training = take_turns(
         {
-            side: _training(tree, "baseline", folder / side, TARGETS, 1)
+            side: training_task(tree, "baseline", folder / side, TARGETS, 1)
             for side, tree in trees.items()
         }
     )
@@ -47,14 +47,14 @@ def measure_variants(folder: Path) -> dict[str, Any]:
         configs.append("phrase")
     else:
         print("phrase.jsonnet is left out, since benepar is not installed.", file=sys.stderr)
-    rates = take_turns({x: _training(ROOT, x, folder / x, VARIANT_TARGETS, 2) for x in configs})
+    rates = take_turns({x: training_task(ROOT, x, folder / x, VARIANT_TARGETS, 2) for x in configs})
     return {
         "targets": VARIANT_TARGETS,
         "speed_against_baseline": {name: rates[name] / rates["baseline"] for name in configs[1:]},
     }
 
 
-def _training(
+def training_task(
     tree: Path, config: str, folder: Path, targets: int, epochs: int
 ) -> tuple[Path, dict[str, Any]]:
     overrides = {"dataset_reader.max_instances": targets, "trainer.num_epochs": epochs}

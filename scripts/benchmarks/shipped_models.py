@@ -24,8 +24,8 @@ Turn = tuple[int, list[dict[str, Any]]]
 
 def measure_fast(folder: Path, model: str = "fast") -> dict[str, Any]:
     texts = one_line_texts(CORPUS)
-    groups = _groups(texts, 256)
-    ours = {"task": "parse", "model": model, "path": _as_sentences(groups, folder)}
+    groups = in_groups(texts, 256)
+    ours = {"task": "parse", "model": model, "path": as_sentences(groups, folder)}
     unbroken = [" ".join(_STOPS.sub("", " ".join(group)).split()) for group in groups]
     no_stops = write_turns([(len(x), [{"text": x}]) for x in unbroken], folder / "no-stops.jsonl")
     rates = take_turns(
@@ -54,7 +54,7 @@ def measure_fast(folder: Path, model: str = "fast") -> dict[str, Any]:
 
 def measure_accurate(folder: Path, model: str = "accurate") -> dict[str, Any]:
     texts = one_line_texts(CORPUS)[::4]
-    ours = {"task": "parse", "model": model, "path": _as_sentences(_groups(texts, 64), folder)}
+    ours = {"task": "parse", "model": model, "path": as_sentences(in_groups(texts, 64), folder)}
     rates = take_turns(
         {"checkout": (ROOT, ours), "released": (released(folder), ours | {"model": "accurate"})}
     )
@@ -75,12 +75,12 @@ def write_turns(turns: Iterable[Turn], path: Path) -> Path:
     return path
 
 
-def _groups(texts: list[str], size: int) -> list[list[str]]:
+def in_groups(texts: list[str], size: int, release: str = "data/fndata-1.7") -> list[list[str]]:
     """The first turn is not timed. Its sentences are others, so no cache knows the timed ones."""
-    return [one_line_texts("data/fndata-1.7@dev")[:32], *chunked(texts, size)]
+    return [one_line_texts(f"{release}@dev")[:32], *chunked(texts, size)]
 
 
-def _as_sentences(groups: list[list[str]], folder: Path) -> Path:
+def as_sentences(groups: list[list[str]], folder: Path) -> Path:
     turns = [(len(group), [{"text": text} for text in group]) for group in groups]
     return write_turns(turns, folder / "sentences.jsonl")
 

@@ -211,7 +211,7 @@ def test_the_target_lstm_reads_one_token_on_each_side_within_the_sentence():
 @pytest.mark.parametrize("lookups", [0, 2])
 def test_the_segment_scorer(hidden, lookups, monkeypatch):
     # The plain twin's blocks then have from one span to all of them.
-    monkeypatch.setattr(segment_scorer, "_PLAIN_BLOCK_FLOATS", 1800)
+    monkeypatch.setattr(segment_scorer, "_CPU_BLOCK_FLOATS", 1800)
     layout, counts = SpanLayout([4, 1, 26], 3), np.array([2, 19, 1])
     shapes = [
         (layout.size + 2, 40),
@@ -232,7 +232,7 @@ def test_the_segment_scorer(hidden, lookups, monkeypatch):
 
 
 def test_the_plain_segment_scorer_neither_builds_nor_keeps_spans_by_labels_by_hidden(monkeypatch):
-    monkeypatch.setattr(segment_scorer, "_PLAIN_BLOCK_FLOATS", 20_000)
+    monkeypatch.setattr(segment_scorer, "_CPU_BLOCK_FLOATS", 20_000)
     layout, counts = SpanLayout([20, 20], 10), np.array([30, 30])
     shapes = [(layout.size, 8), (40, 8), (2, 30, 40), (40,)]
     vectors, projection, *rest = [torch.randn(x, requires_grad=True) for x in shapes]

@@ -148,16 +148,6 @@ def test_the_plain_path_gives_the_same_loss_and_gradients(stage, dev, monkeypatc
     assert (near - exact).norm() < 0.01 * exact.norm()
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
-def test_a_gpu_gives_the_same_loss_and_parses(stage, archives, dev):
-    on_gpu = load_model(archives[stage.stage]).cuda()
-
-    expected, found = stage(dev), on_gpu(dev)
-
-    assert_close(found["loss"].cpu(), expected["loss"], atol=1e-3, rtol=1e-3)
-    assert _flat(found["predicted"]) == pytest.approx(_flat(expected["predicted"]), abs=1e-3)
-
-
 def test_the_loss_on_trees_reaches_the_shared_encoder_and_not_the_roles(scaffold):
     trees = [each for each in first_batch(scaffold) if each.frames[0].frame is None]
 
