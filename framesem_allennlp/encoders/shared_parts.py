@@ -6,6 +6,7 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 
 from framesem_allennlp.encoders.lexicon_embedder import LexiconEmbedder
+from framesem_allennlp.encoders.sense_switches import SenseSwitches
 from framesem_allennlp.encoders.shared_pass import SharedPass
 from framesem_allennlp.encoders.word_lessons import WordLessons
 from framesem_allennlp.stages.resources import Resources
@@ -20,3 +21,4 @@ class Shared(NamedTuple):
     encoder: SharedPass
     labels: LexiconEmbedder
     lessons: WordLessons
+    switches: SenseSwitches

@@ -36,29 +36,30 @@ class WordLessons(torch.nn.Module):
     """A lesson is a linear function of a target in its context, and is added to one score.
 
     So the scores of all other words stay as they were. A model that was never adapted has no
-    lessons and no weights here.
+    lessons and no weights here. Only archives of format 2 have lessons on frames.
     """
 
     def __init__(self, resources: Resources, encoder: SharedPass) -> None:
         super().__init__()
         self.names = resources.lessons.on_words
         self._encoder = encoder
+        self.last_size, self.full_size = encoder.size, encoder.full_size
         self._ids = {lesson: id_ for id_, lesson in enumerate(self.names)}
         self._senses: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._classes: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        self.new_frames: dict[int, int] = {}
+        self._new_frames: dict[int, int] = {}
         """The column of each lesson that bears on every target."""
         self.with_none = {x.unit for x in self.names if (x.kind, x.frame) == (SENSE, NO_FRAME)}
         """The units that were taught to evoke nothing in some contexts."""
-        if not self.names:
+        if not (self.names or resources.lessons.switches):
             return
         frames = resources.lexicon.frames
         columns = {NO_FRAME: len(frames)} | {name: column for column, name in enumerate(frames)}
-        for (kind, unit, frame), id_ in self._ids.items():
+        for (kind, unit, frame, _), id_ in self._ids.items():
             if kind == SENSE:
                 self._senses[unit].append((id_, columns[frame]))
             elif kind == NEW_FRAME:
-                self.new_frames[id_] = columns[frame]
+                self._new_frames[id_] = columns[frame]
         of_class = {x.unit: id_ for x, id_ in self._ids.items() if x.kind == WORD_CLASS}
         for form, units in resources.target_index(()).forms.items():
             for unit in units:
@@ -109,15 +110,15 @@ class WordLessons(torch.nn.Module):
         scale: float = 1.0,
     ) -> torch.Tensor:
         """`scores`: (targets, frames), or (targets, frames + 1) with "none" last."""
-        if not self.names:
+        if not (self._senses or self._new_frames):
             return scores
-        uses = [each for each in self.sense_uses(rows) if each.place[1] < scores.size(1)]
+        uses = [each for each in self._sense_uses(rows) if each.place[1] < scores.size(1)]
         scores = self._add(scores, sentences, uses, scale)
-        if not self.new_frames:
+        if not self._new_frames:
             return scores
         features = self.features(sentences, rows.sentence_numbers, rows.extents)
-        bonuses = scale * features @ self.weights[list(self.new_frames)].T
-        columns = torch.tensor(list(self.new_frames.values()), device=scores.device)
+        bonuses = scale * features @ self.weights[list(self._new_frames)].T
+        columns = torch.tensor(list(self._new_frames.values()), device=scores.device)
         return scores.index_add(1, columns, bonuses.to(scores.dtype))
 
     def of_target(self, unit: str) -> int | None:
@@ -131,7 +132,7 @@ class WordLessons(torch.nn.Module):
             for id_, suffix in self._classes.get(fold(token), ()):
                 yield Use(id_, (row, columns[suffix]), number, [(place, place + 1)])
 
-    def sense_uses(self, rows: TargetRows) -> Iterator[Use]:
+    def _sense_uses(self, rows: TargetRows) -> Iterator[Use]:
         for row, (number, frame) in enumerate(zip(rows.sentence_numbers, rows.frames, strict=True)):
             for id_, column in self._senses.get(frame.lexical_unit or "", ()):
                 yield Use(id_, (row, column), number, frame.target)
@@ -143,19 +144,28 @@ class WordLessons(torch.nn.Module):
 
         Shapes: `numbers` (targets,), of their sentences; `extents` (targets, 2).
         """
-        steps = np.arange(1 + _REACH)
-        # Shape: (targets, 2, 1 + reach). Outwards from the first token, and from the last.
-        places = np.stack([extents[:, :1] - steps, extents[:, 1:] - 1 + steps], axis=1)
-        lengths = np.array([len(each.tokens) for each in sentences])[numbers, None, None]
-        inside = places.clip(0, lengths - 1)
-        states = self._encoder.at(sentences, numbers[:, None, None], inside)
-        states = (states.float() - self.mean) / self.deviation
-        nearness = torch.from_numpy((inside == places)[..., 1:] / np.sqrt(steps[1:])).to(states)
-        parts = states[:, :, 0].sum(dim=1), (states[:, :, 1:] * nearness[..., None]).sum(dim=(1, 2))
+        states, places = self.states_around(sentences, numbers, extents, _REACH)
+        nearness = (places[..., 1:] >= 0) / np.sqrt(np.arange(1, 1 + _REACH))
+        weights = torch.from_numpy(nearness).to(states)
+        parts = states[:, :, 0].sum(dim=1), (states[:, :, 1:] * weights[..., None]).sum(dim=(1, 2))
         target, context = map(torch.nn.functional.normalize, parts)
         return torch.cat(
             [target, _CONTEXT_WEIGHT * context, states.new_ones(len(states), 1)], dim=1
         )
+
+    def states_around(
+        self, sentences: Sequence[Sentence], numbers: np.ndarray, extents: np.ndarray, reach: int
+    ) -> tuple[torch.Tensor, np.ndarray]:
+        """Standardized states, outwards from each target's first token and from its last.
+
+        Shape: (targets, 2, 1 + reach, full_size). Beside them are their places, or -1 for none.
+        """
+        steps = np.arange(1 + reach)
+        places = np.stack([extents[:, :1] - steps, extents[:, 1:] - 1 + steps], axis=1)
+        lengths = np.array([len(each.tokens) for each in sentences])[numbers, None, None]
+        inside = places.clip(0, lengths - 1)
+        states = self._encoder.at(sentences, numbers[:, None, None], inside)
+        return (states.float() - self.mean) / self.deviation, np.where(inside == places, places, -1)
 
     def features_of(self, sentences: Sequence[Sentence], uses: Sequence[Use]) -> torch.Tensor:
         extents = np.array([(each.target[0][0], each.target[-1][1]) for each in uses])

@@ -1,6 +1,6 @@
 """Frame identification over any encoder: a softmax over the lexical unit's frames (Eq. 20)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from overrides import overrides
 
-from framesem_allennlp.annotations import Sentence
+from framesem_allennlp.annotations import Frame, Sentence
 from framesem_allennlp.frames.decoding import FrameColumns
 from framesem_allennlp.kernels.backend import masked
 from framesem_allennlp.stages.embeddings import UNKNOWN, drop_ids
@@ -81,10 +81,13 @@ class FrameStage(Stage[FrameScores]):
 
     @overrides(check_signature=False)
     def decode(self, scores: FrameScores, sentences: Sequence[Sentence]) -> list[Sentence]:
-        rows, _, frames = scores
-        listed = masked(frames, ~self._columns.listed(rows.frames, self.lexicon))
-        return rows.with_frames(self._columns.best(rows.frames, listed, self.calibration))
+        return scores.rows.with_frames(self._best_listed(scores))
 
     @overrides(check_signature=False)
     def combine(self, members: Sequence[FrameScores]) -> FrameScores:
         return members[0]._replace(frames=mean_scores([each.frames for each in members]))
+
+    def _best_listed(self, scores: FrameScores) -> Iterator[Frame]:
+        rows, _, frames = scores
+        listed = masked(frames, ~self._columns.listed(rows.frames, self.lexicon))
+        return self._columns.best(rows.frames, listed, self.calibration)

@@ -80,7 +80,7 @@ class OpenFrameHead(FrameHead):
         calibration: Optional[dict[str, list[float]]] = None,
     ) -> None:
         super().__init__(shared.vocab, shared.resources, shared.folder)
-        self._shared = shared
+        self._share(shared)
         self._hiding, self._table_weight = hiding, table_weight
         self._temperature, self._listed_bonus = temperature, listed_bonus
         self._verb_thresholds = _by_name(verb_thresholds, _SENSES, 0.0)
@@ -183,10 +183,19 @@ class OpenFrameHead(FrameHead):
         if not all(is_listed):
             by_context = self._open_choices(scores)
         pairs = zip(by_context, by_lexicon, strict=True)
-        return rows.with_frames(pair[which] for pair, which in zip(pairs, is_listed, strict=True))
+        chosen = (pair[which] for pair, which in zip(pairs, is_listed, strict=True))
+        return self._with_taught_senses(chosen, scores, sentences)
 
     @overrides(check_signature=False)
+    def fits(self, scores: OpenScores) -> torch.Tensor:
+        return scores.in_context
+
+    @overrides
+    def _keeps_to_lexicon(self, sentence: Sentence) -> bool:
+        return sentence.labelling == "listed"
+
     def odds(self, scores: OpenScores, labelling: Labelling) -> torch.Tensor:
+        """The log odds by which `decode` chooses: (targets, frames), and by default "none" too."""
         rows, by_convention, _, frames = scores
         if labelling == "listed":
             return masked(by_convention(), ~self._columns.listed(rows.frames, self.lexicon))
@@ -201,8 +210,8 @@ class OpenFrameHead(FrameHead):
         targets = scores.rows.frames
         numbers, columns = lists = self._lists_lemma(targets)
         chances = self._open_odds(scores.frames, lists).softmax(dim=-1).numpy(force=True)
-        # "None" is a frame's rival in the softmax, but only the thresholds choose it, unless a user
-        # has taught it for the word.
+        # "None" is a frame's rival in the softmax, but only the thresholds choose it, unless an
+        # archive of format 2 was taught it for the word.
         taught = self._shared.lessons.with_none
         refused = [
             row

@@ -17,6 +17,7 @@ from framesem_allennlp.arguments.joint_head import ArgumentHead
 from framesem_allennlp.encoders import pretrained_encoder  # noqa: F401 (it is the default)
 from framesem_allennlp.encoders.joint_encoder import JointEncoder
 from framesem_allennlp.encoders.lexicon_embedder import LexiconEmbedder
+from framesem_allennlp.encoders.sense_switches import SenseSwitches
 from framesem_allennlp.encoders.shared_parts import Shared
 from framesem_allennlp.encoders.shared_pass import SharedPass
 from framesem_allennlp.encoders.word_lessons import WordLessons
@@ -77,8 +78,15 @@ class JointModel(StagedModel):
         self.imitation = imitation and imitation.construct(encoder=self.shared_pass)
         self.labels = labels.construct(resources=stored)
         self.lessons = WordLessons(stored, self.shared_pass)
+        self.switches = SenseSwitches(stored, self.lessons)
         shared = Shared(
-            vocab, serialization_dir, resources, self.shared_pass, self.labels, self.lessons
+            vocab,
+            serialization_dir,
+            resources,
+            self.shared_pass,
+            self.labels,
+            self.lessons,
+            self.switches,
         )
         heads: dict[str, Stage] = {
             TARGETS: targets.construct(shared=shared),

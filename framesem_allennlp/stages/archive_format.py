@@ -6,7 +6,8 @@ from pathlib import Path
 from framesem_allennlp import __version__
 from framesem_allennlp.errors import ArchiveError, NewerFormatError
 
-FORMAT_VERSION = 2  # It added the open heads, the recurrent encoder and the lessons of `adapt`.
+# 2 added the open heads, the recurrent encoder and the lessons of `adapt`, and 3 its switches.
+FORMAT_VERSION = 3
 MANIFEST = "framesem.json"
 RESOURCES = "resources"
 STAGES_FOLDER = "stages"

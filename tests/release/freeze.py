@@ -154,7 +154,7 @@ def is_documented(name):
     return not dot or attribute in DOCUMENTED_ATTRIBUTES[kind].split()
 
 
-def write_surface(checkout, release):
+def write_surface(checkout, release, folder):
     bundle = release / "archives/bundle.tar.gz"
     lists = {
         "config-keys": (key for key in surface.config_keys() if not SUPPLIED.search(key)),
@@ -165,9 +165,9 @@ def write_surface(checkout, release):
         "python": filter(is_documented, surface.python_names(bundle)),
         "routes": surface.routes(bundle),
     }
-    Path("surface").mkdir(exist_ok=True)
+    folder.mkdir(exist_ok=True)
     for name, lines in lists.items():
-        Path(f"surface/{name}.txt").write_text("".join(f"{x}\n" for x in sorted(set(lines))))
+        (folder / f"{name}.txt").write_text("".join(f"{x}\n" for x in sorted(set(lines))))
 
 
 if __name__ == "__main__":
@@ -178,4 +178,4 @@ if __name__ == "__main__":
     with chdir(release):
         write_predictions(checkout)
         write_records()
-        write_surface(checkout, release)
+        write_surface(checkout, release, release / "surface")

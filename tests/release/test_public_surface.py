@@ -1,4 +1,4 @@
-"""Today's names are a superset of the release's."""
+"""Today's names are a superset of every release's."""
 
 import pytest
 
@@ -17,7 +17,8 @@ TODAY = {
 
 
 def released(kind):
-    names = (RELEASE / f"surface/{kind}.txt").read_text().splitlines()
+    paths = RELEASE.parent.glob(f"*/surface/{kind}.txt")
+    names = sorted({name for path in paths for name in path.read_text().splitlines()})
     assert names
     return names
 

@@ -149,6 +149,8 @@ def test_none_and_an_emptied_sentence_teach_that_a_word_evokes_nothing(base, ada
 
     parser, _ = adapt(base, rolled + emptied, "--folds", 0)
 
+    (given,) = parser.pipe([{"text": texts[0], "frames": [{"text": "rolled"}]}])
+    assert labels(given)["rolled"][0] == "Motion"
     after = [labels(parse) for parse in parser.pipe(texts)]
     assert "rolled" in before[0] and "ate" in before[1] and "drank" in before[2]
     assert "rolled" not in after[0] and "ate" not in after[1]
@@ -236,6 +238,22 @@ def test_an_adapted_model_can_be_adapted_again(adapted, adapt, tmp_path):
 
     assert labels(parser("Mia added the boat."))["added"] == ("Adding", {"Role_8": "Mia"})
     assert labels(parser(UNSEEN))["lent"] == labels(framesem_allennlp.load(adapted)(UNSEEN))["lent"]
+
+
+def test_a_later_correction_overrules_an_earlier_one(adapted, adapt):
+    texts = [f"{x} lent {y} to {z}." for x, y, z in LOANS]
+
+    parser, _ = adapt(adapted, [example(x, "lent", "Giving") for x in texts], "--folds", 0)
+
+    assert {labels(parse)["lent"][0] for parse in parser.pipe(texts)} == {"Giving"}
+
+
+def test_a_table_of_words_overrules_what_was_taught(adapted, tmp_path):
+    (tmp_path / "words.csv").write_text("word,frame\nlend.v,none\nlend.v,Motion\n")
+
+    parser = framesem_allennlp.load(adapted, words=tmp_path / "words.csv")
+
+    assert labels(parser(UNSEEN))["lent"][0] == "Motion"
 
 
 def test_every_mistake_is_named_with_its_line_before_training(joint_run, adapt):

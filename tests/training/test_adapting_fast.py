@@ -21,13 +21,13 @@ def frame_of(parser, sentence):
 
 @pytest.fixture(scope="module")
 def rows(root):
-    """For nine words: three corrections, more sentences of that sense, and some of other senses."""
+    """For 24 words: three corrections, more sentences of that sense, and some of other senses."""
     with (root / "fixtures/corrections.tsv").open(encoding="utf-8") as file:
-        return list(csv.reader(file, delimiter="\t"))[1:]
+        return [row[2:] for row in csv.reader(file, delimiter="\t") if row[0] == "dev"]
 
 
 @pytest.fixture(scope="module")
-def adapted(root, rows, tmp_path_factory):
+def adapted(root, rows, fast, tmp_path_factory):
     """Each word has its own lessons, so one run serves all the tests."""
     folder, refunds = tmp_path_factory.mktemp("adapted"), root / "fixtures/refunds"
     records = (
@@ -36,8 +36,12 @@ def adapted(root, rows, tmp_path_factory):
         if use == "correction"
     )
     (folder / "corrections.jsonl").write_text("".join(json.dumps(x) + "\n" for x in records))
+    lexicon = json.loads((refunds / "lexicon.json").read_text())
+    new = {frame for _, frame, _ in rows} - {"none", *fast.lexicon.frames}
+    lexicon["frames"] += [{"name": name} for name in sorted(new)]
+    (folder / "lexicon.json").write_text(json.dumps(lexicon))
     files = ["--train", folder / "corrections.jsonl", "--train", refunds / "train.jsonl"]
-    files += ["--lexicon", refunds / "lexicon.json", "-o", folder / "mine.tar.gz"]
+    files += ["--lexicon", folder / "lexicon.json", "-o", folder / "mine.tar.gz"]
     assert main(["adapt", "fast", "--folds", "0", *map(str, files)]) == 0
     return framesem_allennlp.load(folder / "mine.tar.gz")
 
@@ -54,8 +58,17 @@ def test_three_corrections_mostly_change_one_sense_and_leave_the_others(rows, fa
                 after == (frame if use == "same" else before)
             )
 
-    assert len(mended) > 20 and sum(mended) >= 0.75 * len(mended)
-    assert len(kept) > 20 and sum(kept) >= 0.7 * len(kept)
+    assert len(mended) > 70 and sum(mended) >= 0.82 * len(mended)
+    assert len(kept) > 70 and sum(kept) >= 0.78 * len(kept)
+
+
+def test_a_use_that_does_not_take_the_taught_sense_keeps_its_frame(rows, fast, adapted):
+    uses = [(taught, sentence) for use, taught, sentence in rows if use != "correction"]
+
+    strays = [x for taught, x in uses if frame_of(adapted, x) not in (taught, frame_of(fast, x))]
+
+    # The only way for one to stray is that it is now taken for another part of speech.
+    assert len(strays) <= 0.02 * len(uses), strays
 
 
 def test_it_learns_a_new_frame_and_keeps_the_rest(fast, adapted):

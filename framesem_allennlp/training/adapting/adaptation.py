@@ -22,7 +22,7 @@ from framesem_allennlp.lexical.lesson_names import LessonNames
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.pipeline.joint_model import JointModel
 from framesem_allennlp.training.adapting import plan, report
-from framesem_allennlp.training.adapting.examples import Example, Tokens, parse
+from framesem_allennlp.training.adapting.examples import Example, Tokens, in_batches, parse
 from framesem_allennlp.training.adapting.growing import Inventory
 from framesem_allennlp.training.adapting.records import read_marked, to_examples
 from framesem_allennlp.training.adapting.relatives import find_relatives
@@ -34,7 +34,8 @@ from framesem_allennlp.training.adapting.shipped_text import (
     general_sentences,
 )
 from framesem_allennlp.training.adapting.starting_point import StartingPoint, starting_from
-from framesem_allennlp.training.adapting.word_fitting import WordFitter
+from framesem_allennlp.training.adapting.switch_fitting import SwitchFitter
+from framesem_allennlp.training.adapting.target_fitting import TargetFitter
 
 logger = logging.getLogger(__name__)
 
@@ -124,24 +125,26 @@ class Adaptation(TrainModel):
         new = plan.with_senses_of(examples, declared)
         taught = examples + plan.for_twin_units(examples, start.first_stage.index)
         by_convention = parse(start.model, (x.tokens for x in examples), "listed")
-        lessons = plan.choose_lessons(taught, [before, by_convention], old, new)
+        earlier = start.inventory.lessons
+        lessons = plan.choose_lessons(taught, [before, by_convention], old, new, earlier.next_round)
         _check_something_is_new(examples, old, new, bool(lessons))
 
         kin = find_relatives(old, new)
-        earlier = start.inventory.lessons
-        names = LessonNames([*earlier.on_words, *earlier.on_arguments, *lessons])
+        names = LessonNames([*earlier, *lessons])
         model = start.grown(run, Inventory(new, names), examples, kin)
-        if names.on_words and not earlier.on_words:
+        if (names.on_words or names.switches) and not (earlier.on_words or earlier.switches):
             model.lessons.standardize([Sentence(x) for x in unrelated or before])
-        words = WordFitter(model, lessons, old, self._word_penalty)
+        targets = TargetFitter(model, lessons, old, self._word_penalty)
+        switches = SwitchFitter(model, lessons, old, declared, self._word_penalty)
         text = LabelledText(Path(self._replay) if self._replay else LABELLED if english else None)
         replay = Replay(examples, before, lessons, start.first_stage.resources, kin, text)
-        words.add(taught + replay.of_taught_words(), replay.of_other_words())
+        in_batches(model, taught + replay.of_taught_words(), targets.add, switches.add)
+        in_batches(model, replay.of_other_words(), switches.add)
         roles = RoleFitter(model, lessons, examples, *self._argument_schedule)
 
         def fit(held_out: Collection[Tokens] = ()) -> None:
-            words.fit(held_out)
-            roles.fit(held_out)
+            for fitter in (targets, switches, roles):
+                fitter.fit(held_out)
 
         folds = [] if dev else _folds(examples, self._folds)
         tested: list[tuple[Example, Sentence]] = []

@@ -62,9 +62,9 @@ def parse(
 
 
 def in_batches(
-    model: JointModel, examples: Sequence[Example], visit: Callable[[list[Sentence]], None]
+    model: JointModel, examples: Sequence[Example], *visitors: Callable[[list[Sentence]], None]
 ) -> None:
-    """Shows `visit` batches of sentences, for each of which the encoder has run.
+    """Shows each visitor batches of sentences, for each of which the encoder has run.
 
     A sentence has a target with no frame for each of its examples, whose `extra` holds it.
     """
@@ -74,7 +74,8 @@ def in_batches(
         targets.setdefault(each.tokens, []).append(frame)
 
     def run(batch: list[Sentence]) -> list[Sentence]:
-        visit(batch)
+        for visit in visitors:
+            visit(batch)
         return batch
 
     with fixed_weights({}):

@@ -21,6 +21,9 @@ from framesem_allennlp.stages.resources import LESSONS
 from framesem_allennlp.training.adapting.examples import Example
 from framesem_allennlp.training.adapting.relatives import Relatives
 
+_FRAME_BIASES = "parts.frames.sense_to_frames.bias"
+_NEVER = -100.0
+
 
 class Inventory(NamedTuple):
     """All that the rows of a model's tables stand for."""
@@ -41,6 +44,7 @@ class Inventory(NamedTuple):
             "labels.lessons.frames": [0, *self.lessons.on_arguments],
             "labels.lessons.roles": [0, *self.lessons.on_arguments],
             "lessons.weights": self.lessons.on_words,
+            "switches.weights": self.lessons.switches,
             "parts.targets.scorer.units.weight": [0, *((0, unit) for unit in units)],
             "parts.targets.scorer.frames.weight": [0, *frames],
             "parts.targets.scorer.suffixes.weight": [
@@ -48,7 +52,7 @@ class Inventory(NamedTuple):
                 *((0, suffix) for suffix in sorted({split_unit_name(x)[1] for x in units})),
             ],
             "parts.frames.sense_to_frames.weight": [*frames, 0],
-            "parts.frames.sense_to_frames.bias": [*frames, 0],
+            _FRAME_BIASES: [*frames, 0],
         }
 
 
@@ -116,6 +120,10 @@ def grown_weights(
             raise ArchiveError(
                 f"The weight {name} depends on the lexicon in a way that `adapt` does not know."
             )
+    if _FRAME_BIASES in grown:
+        # Only a switch chooses a new frame, so the old ones keep their probabilities.
+        is_new = [name not in old.lexicon.frames for name in new.lexicon.frames]
+        grown[_FRAME_BIASES][torch.tensor([*is_new, False])] = _NEVER
     return grown
 
 

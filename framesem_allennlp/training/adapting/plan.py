@@ -7,8 +7,8 @@ from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.framenet.lexicon_changes import extended
 from framesem_allennlp.lexical.lesson_names import (
     ARGUMENTS,
-    NEW_FRAME,
-    SENSE,
+    LISTING,
+    SWITCH,
     TARGET,
     WORD_CLASS,
     Lesson,
@@ -56,15 +56,16 @@ def choose_lessons(
     parses: Sequence[Mapping[Tokens, Sentence]],
     old: Lexicon,
     new: Lexicon,
+    round_: int,
 ) -> set[Lesson]:
     """A word or a frame that the model has right in all its examples needs no lesson.
 
     `parses` are the old model's: as it parses by default, and then by the lexicon's convention.
     """
-    senses = set(new_senses(old, new))
+    added = new_senses(old, new)
     wrong = [each for each in examples if not each.is_right_in(parses[0][each.tokens])]
-    units = {unit for unit, _ in senses} | {each.unit for each in wrong}
-    senses |= {(each.unit, each.frame or "") for each in examples if each.unit in units}
+    senses = {*added, *((each.unit, each.frame or "") for each in wrong)}
+    units = {unit for unit, _ in senses}
     # "Give" must make way where "give up" is marked, and the other way about.
     rivals = {
         found.lexical_unit or ""
@@ -76,8 +77,9 @@ def choose_lessons(
     return {
         *(Lesson(TARGET, unit) for unit in units | rivals),
         *(Lesson(WORD_CLASS, unit) for unit in units if _is_content_word(unit)),
-        *(Lesson(SENSE, unit, frame) for unit, frame in senses),
-        *(Lesson(NEW_FRAME, frame=name) for name in new.frames.keys() - old.frames.keys()),
+        *(Lesson(LISTING, *sense) for sense in added),
+        *(Lesson(SWITCH, *sense, round_) for sense in senses),
+        *(Lesson(SWITCH, "", name, round_) for name in new.frames.keys() - old.frames.keys()),
         *(Lesson(ARGUMENTS, frame=name) for name in _with_wrong_arguments(examples, parses[0])),
     }
 

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.lexical.forms import noun_head, without_brackets
-from framesem_allennlp.lexical.lesson_names import NEW_FRAME, SENSE, TARGET, Lesson
+from framesem_allennlp.lexical.lesson_names import SWITCH, TARGET, Lesson
 from framesem_allennlp.lexical.open_units import TAG_OF_SUFFIX, is_auxiliary
 from framesem_allennlp.lexicon import NO_FRAME, split_unit_name
 from framesem_allennlp.stages.resources import Resources
@@ -19,14 +19,16 @@ from framesem_allennlp.training.adapting.relatives import Relatives
 from framesem_allennlp.training.adapting.shipped_text import LabelledText
 
 _FOR_A_TAUGHT_SENSE = 4
-_FOR_ANOTHER_SENSE = 8
+_FOR_ANOTHER_SENSE = 8  # Real uses, and as many made ones
 _FOR_ANOTHER_UNIT = 6
 _FOR_A_FUNCTION_WORD = 24
 _FOR_A_RELATIVE = 10
 _GENERAL_SENTENCES = 300
 # Beside 1 for each of the user's examples. Most words of a new frame have none of those, so there
-# the borrowed ones count double. For a correction, the word's other senses do.
+# the borrowed ones count double.
 _BORROWED_WEIGHT = _KEPT_WEIGHT = 0.25
+# A sense that the model gave to most of the examples may be theirs under another name.
+_SUSPECT = 0.2
 _COMMON = 0.15  # The share of a word's uses that the table of senses gives to a frame
 _CLOSE_RELATIVE = 0.1  # Its share among a new frame's relatives
 
@@ -58,11 +60,11 @@ class Replay:
             self._given[each.unit, each.frame][each.frame_in(parses[each.tokens])] += 1
         own = (x for x in examples if x.frame != NO_FRAME and x.target[0][0] > 0)
         self._capitalized = {each.unit for each in own if each.words.istitle()}
-        self._new_frames = sorted(x.frame for x in lessons if x.kind == NEW_FRAME)
+        self._new_frames = sorted(x.frame for x in lessons if x.kind == SWITCH and not x.unit)
         self._taught: dict[str, list[str]] = {
             x.unit: [] for x in sorted(lessons) if x.kind == TARGET
         }
-        for lesson in sorted(x for x in lessons if x.kind == SENSE):
+        for lesson in sorted(x for x in lessons if x.kind == SWITCH and x.unit):
             self._taught[lesson.unit].append(lesson.frame)
 
     def of_taught_words(self) -> list[Example]:
@@ -71,7 +73,7 @@ class Replay:
             for frame in frames:
                 found += self._of_taught_sense(unit, frame)
             found += self._of_other_senses(unit, frames)
-            found += self._of_unlabelled_uses(unit)
+            found += self._of_unlabelled_uses(unit) if NO_FRAME not in frames else []
         return found
 
     def of_other_words(self) -> list[Example]:
@@ -91,6 +93,8 @@ class Replay:
     def _of_taught_sense(self, unit: str, frame: str) -> list[Example]:
         """So a unit that has no example of its own learns from those of its frame."""
         own = [each for each in _shuffled(self._own[frame]) if each.unit != unit]
+        if len(own) < len(self._own[frame]) and frame not in self._new_frames:
+            return []
         frames = [frame, *(label[0] for label in self._kin.get((frame,), ()))]
         shipped = (x.example(1) for name in frames for x in _shuffled(self._text.by_frame[name]))
         uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
@@ -105,17 +109,23 @@ class Replay:
         others = [label for label in uses if label.unit != unit]
         yield from (label.example(_KEPT_WEIGHT) for label in others[:_FOR_ANOTHER_UNIT])
         shares = self._evidence.frames_of(unit).items()
-        common = {*self._old.frames_of(unit), *(x for x, (share, *_) in shares if share >= _COMMON)}
-        senses = {*common, *(x.frame for x in uses if x.unit == unit)}
-        replaced = {x for frame in taught for x in self._replaced_by(frame, unit, senses, common)}
-        weight = _KEPT_WEIGHT * (2 if set(taught).isdisjoint(self._new_frames) else 1)
-        for frame in sorted(senses.difference(taught, replaced)):
+        given = [self._given[unit, frame] for frame in taught]
+        usual = {name for each in given for name, n in each.items() if 2 * n >= each.total()}
+        senses = {
+            *self._old.frames_of(unit),
+            *(name for name, (share, *_) in shares if share >= _COMMON),
+            *(label.frame for label in uses if label.unit == unit),
+            *usual,
+        }
+        for frame in sorted(senses.difference(taught)):
+            if self._is_replaced(frame, taught, frame in usual):
+                continue
+            weight = _KEPT_WEIGHT * (_SUSPECT if frame in usual else 1)
             real = [x.example(weight) for x in uses if (x.unit, x.frame) == (unit, frame)]
             # Words that evoke nothing have no meaning in common.
-            has_synonyms = frame in common and frame != NO_FRAME
-            synonyms = _shuffled(self._text.by_frame[frame]) if has_synonyms else []
-            donors = (x.example(weight) for x in synonyms if x.unit != unit)
-            yield from islice(chain(real, self._with_unit(unit, donors)), _FOR_ANOTHER_SENSE)
+            synonyms = _shuffled(self._text.by_frame[frame]) if frame != NO_FRAME else []
+            made = self._with_unit(unit, (x.example(weight) for x in synonyms if x.unit != unit))
+            yield from (*real[:_FOR_ANOTHER_SENSE], *islice(made, _FOR_ANOTHER_SENSE))
 
     def _of_unlabelled_uses(self, unit: str) -> list[Example]:
         """The word in names, such as "United States", and as the function word that it was."""
@@ -125,29 +135,14 @@ class Replay:
         labels = _shuffled(self._text.unlabelled(unit, names))[:_FOR_ANOTHER_UNIT]
         if self._old.frames_of(unit) and (is_auxiliary(unit) or suffix not in TAG_OF_SUFFIX):
             labels += _shuffled(self._text.unlabelled(unit, forms))[:_FOR_A_FUNCTION_WORD]
-        return [label.example(_KEPT_WEIGHT) for label in labels]
+        return [replace(label.example(_KEPT_WEIGHT), frame=NO_FRAME) for label in labels]
 
-    def _replaced_by(
-        self, frame: str, unit: str, senses: Collection[str], common: Collection[str]
-    ) -> Iterator[str]:
-        """The word's known senses that are most likely the user's own, under another name.
-
-        To replay those would contradict the examples. A few examples lie too far apart for their
-        states to tell, so this goes by what the model gave them.
-        """
-        if frame in senses:
-            return
-        given = self._given[unit, frame]
-        usual = [name for name, count in given.items() if 2 * count >= given.total()]
-        if NO_FRAME in usual or frame in self._new_frames:
-            yield NO_FRAME
-        # If the word has other common senses, or uses that fit no frame, the model may just have
-        # mistaken one sense for another.
-        may_be_guess = NO_FRAME not in senses and (len(common) < 2 or frame == NO_FRAME)
-        for name in usual:
-            is_guess = may_be_guess and name not in self._old.frames_of(unit)
-            if is_guess or self._kin.get((frame,), {}).get((name,), 0) >= _CLOSE_RELATIVE:
-                yield name
+    def _is_replaced(self, sense: str, taught: Collection[str], is_usual: bool) -> bool:
+        """Whether an old sense is most likely one of the user's new frames, under another name."""
+        new = [frame for frame in taught if frame in self._new_frames]
+        if sense == NO_FRAME:
+            return bool(new)
+        return is_usual and any(self._kin[x,].get((sense,), 0) >= _CLOSE_RELATIVE for x in new)
 
     def _with_unit(self, unit: str, donors: Iterable[Example]) -> Iterator[Example]:
         """Those of the unit's part of speech, with the unit in place of their target."""

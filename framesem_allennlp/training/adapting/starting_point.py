@@ -80,7 +80,11 @@ class StartingPoint:
 
     def weights_of(self, grown: JointModel) -> dict[str, torch.Tensor]:
         """Only the lessons have learned. The rest are as stored, not as parsing rounds them."""
-        lessons = {"lessons.": grown.lessons, "labels.lessons.": grown.labels.lessons}
+        lessons = {
+            "lessons.": grown.lessons,
+            "switches.": grown.switches,
+            "labels.lessons.": grown.labels.lessons,
+        }
         states = (module.state_dict(prefix=prefix) for prefix, module in lessons.items())
         return self._weights | {name: x for state in states for name, x in state.items()}
 

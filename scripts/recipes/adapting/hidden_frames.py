@@ -1,4 +1,4 @@
-"""The data and the config of a small model that never sees ten of the frames."""
+"""The data and configs of two small models: one never sees ten of the frames, and one does."""
 
 import json
 import random
@@ -82,18 +82,20 @@ def prepare(folder: Path, release: str, teaching: Path, lender: str) -> None:
     _write_additions(folder / "additions.json", lexicon, hidden)
     _write_replay(folder / "replay.tsv.gz", hidden)
 
-    data = folder / "hidden"
-    _write_resources(data, lender, teaching, hidden)
     held_out = {record.text for record in parts["test"] + parts["dev"]}
     corpora = {
         "exemplars": _thinned(x for x in exemplars if x.text not in held_out),
-        **{name: read_corpus(f"{release}@{name}") for name in ("train", "dev")},
-        **{name: read_corpus(teaching / f"{name}.jsonl") for name in TEACHING},
+        **{name: list(read_corpus(f"{release}@{name}")) for name in ("train", "dev")},
+        **{name: list(read_corpus(teaching / f"{name}.jsonl")) for name in TEACHING},
     }
-    for name, records in corpora.items():
-        kept = (_without(x, hidden, name in TEACHING) for x in records if x.text not in held_out)
-        write_records(data / f"{name}.jsonl", (record for record in kept if record.frames))
-    _write_config(data, release)
+    for data, unseen in ((folder / "always", []), (folder / "hidden", hidden)):
+        _write_resources(data, lender, teaching, unseen)
+        for name, records in corpora.items():
+            kept = (
+                _without(x, unseen, name in TEACHING) for x in records if x.text not in held_out
+            )
+            write_records(data / f"{name}.jsonl", (record for record in kept if record.frames))
+        _write_config(data, release)
 
 
 def _thinned(exemplars: Iterable[Record]) -> list[Record]:
