@@ -9,6 +9,7 @@ import torch
 from framesem_allennlp.annotations import Sentence
 from framesem_allennlp.encoders.word_lessons import WordLessons
 from framesem_allennlp.kernels.rows import take
+from framesem_allennlp.lexical.lesson_names import Lesson
 from framesem_allennlp.stages.resources import Resources
 from framesem_allennlp.stages.target_rows import TargetRows
 
@@ -58,11 +59,13 @@ class SenseSwitches(torch.nn.Module):
         if not len(chosen):
             return
         # Shape: (chosen, switches)
-        chances = (self.features(sentences, rows, fits, chosen) @ self.weights.T).sigmoid().tolist()
-        for row, by_id in zip(chosen.tolist(), chances, strict=True):
-            on = [(self.names[id_], by_id[id_]) for id_ in bearing[row] if by_id[id_] > 0.5]
+        odds = (
+            (self.features(sentences, rows, fits, chosen) @ self.weights.T).double().exp().tolist()
+        )
+        for row, by_id in zip(chosen.tolist(), odds, strict=True):
+            on = [(self.names[id_], by_id[id_]) for id_ in bearing[row] if by_id[id_] > 1]
             on.sort(key=lambda each: (bool(each[0].unit), each[0].round, each[1]), reverse=True)
-            yield row, [(name.frame, chance) for name, chance in on]
+            yield row, [(name.frame, own / (1 + _of_rivals(name, on))) for name, own in on]
 
     def features(
         self,
@@ -93,7 +96,12 @@ class SenseSwitches(torch.nn.Module):
         directions = map(torch.nn.functional.normalize, parts)
         return torch.cat([x * share**0.5 for x, share in zip(directions, _SHARES, strict=True)], 1)
 
-    def set_weights(self, ids: list[int], weights: torch.Tensor, head_start: float) -> None:
+    def set_weights(self, id_: int, weights: torch.Tensor, head_start: float) -> None:
         """`head_start` is added to the log odds of every use."""
-        self.weights.data[ids] = weights
-        self.weights.data[ids, -1] += head_start / _SHARES[-1] ** 0.5
+        self.weights.data[id_] = weights
+        self.weights.data[id_, -1] += head_start / _SHARES[-1] ** 0.5
+
+
+def _of_rivals(name: Lesson, on: Sequence[tuple[Lesson, float]]) -> float:
+    """The summed odds of the switches that were fitted in one softmax with this, and its own."""
+    return sum(odds for other, odds in on if (other.unit, other.round) == (name.unit, name.round))

@@ -36,7 +36,7 @@ class WordLessons(torch.nn.Module):
     """A lesson is a linear function of a target in its context, and is added to one score.
 
     So the scores of all other words stay as they were. A model that was never adapted has no
-    lessons and no weights here. Only archives of format 2 have lessons on frames.
+    lessons and no weights here. Only release 0.2.0 taught lessons on frames.
     """
 
     def __init__(self, resources: Resources, encoder: SharedPass) -> None:

@@ -1,5 +1,6 @@
 """The table of `--words`: a lexical unit and its frame, or `none`, in each row."""
 
+import logging
 import os
 from collections import defaultdict
 from pathlib import Path
@@ -9,6 +10,8 @@ from framesem_allennlp.errors import CorpusError, RecordError
 from framesem_allennlp.formats.option_tables import table_rows
 from framesem_allennlp.lexical.forms import without_brackets
 from framesem_allennlp.lexicon import NO_FRAME, Lexicon, split_unit_name
+
+logger = logging.getLogger(__name__)
 
 _HEADER = "A table of words starts with the row `word,frame`."
 
@@ -25,6 +28,8 @@ def read_word_table(path: str | os.PathLike[str], lexicon: Lexicon) -> list[tupl
         decisions.append((unit, frame))
         if frame is None:
             decisions += [(other, None) for other in names.with_brackets[unit]]
+    if not decisions:
+        logger.warning("%s has no row below its header, so it changes no word.", path)
     return decisions
 
 

@@ -67,7 +67,9 @@ class FrameHead(Stage):
             if by_lexicon and is_only_taught and choice.frame not in listed:
                 is_given = target.score is None
                 return (
-                    replace(choice, frame=listed[0], score=1 / len(listed)) if is_given else target
+                    replace(choice, frame=listed[0], score=1 / (1 + len(listed)))
+                    if is_given
+                    else target
                 )
         is_unlisted = bool(choice.frame and listed and choice.frame not in listed)
         return replace(choice, unlisted_sense=is_unlisted)

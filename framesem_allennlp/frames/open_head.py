@@ -210,8 +210,8 @@ class OpenFrameHead(FrameHead):
         targets = scores.rows.frames
         numbers, columns = lists = self._lists_lemma(targets)
         chances = self._open_odds(scores.frames, lists).softmax(dim=-1).numpy(force=True)
-        # "None" is a frame's rival in the softmax, but only the thresholds choose it, unless an
-        # archive of format 2 was taught it for the word.
+        # "None" is a frame's rival in the softmax, but only the thresholds choose it, unless
+        # release 0.2.0 taught it for the word.
         taught = self._shared.lessons.with_none
         refused = [
             row

@@ -16,7 +16,7 @@ SWITCH = "switch"
 LISTING = "listing"
 """That a sense was added to the lexicon. It has no weights."""
 SENSE, NEW_FRAME = "sense", "new_frame"
-"""What archives of format 2 have in place of switches. They add to the frame head's scores."""
+"""What release 0.2.0 taught in place of switches. They add to the frame head's scores."""
 
 
 class Lesson(NamedTuple):

@@ -57,8 +57,9 @@ def run(program: str, *arguments: str | Path, tree: Path = ROOT) -> Usage:
 
 
 def take_turns(jobs: Mapping[str, tuple[Path, dict[str, Any]]]) -> dict[str, float]:
-    """Each job's work in a second of processor time. A job is a tree, and a task of contestant.py.
+    """Each job's work in a second. A job is a tree, and a task of contestant.py.
 
+    The time is the processor's, unless the task names another `clock`.
     Only one runs at a time, and for about a second, so that all meet the same state of the machine.
     """
     print("Taking turns:", ", ".join(jobs), file=sys.stderr)

@@ -72,6 +72,13 @@ def test_the_command_and_the_spacy_component_take_the_table(table, capsys):
     assert nlp("She texted me.")._.frames[0].frame == "Contacting"
 
 
+def test_a_table_with_no_rows_says_that_it_changes_nothing(fast, tmp_path, caplog):
+    (tmp_path / "words.csv").write_text("word,frame\n")
+
+    assert read_word_table(tmp_path / "words.csv", fast.lexicon) == []
+    assert "changes no word" in caplog.text
+
+
 def test_a_table_as_a_spreadsheet_saves_it_reads_the_same(fast, tmp_path):
     path = tmp_path / "words.csv"
     path.write_bytes(

@@ -198,6 +198,19 @@ def test_the_report_has_held_out_scores_and_general_text(joint_run, folder, adap
     assert "of 200 general sentences: 1\n  I lent him my bicycle" in by_folds
 
 
+def test_a_word_with_one_correction_is_wrong_in_the_fold_that_lacks_it(base, adapt):
+    records = [
+        example("Ada bought the bread.", "bought", "none"),
+        example("The ball rolled.", "rolled", "none"),
+        example("Nora ate the soup.", "ate", "none"),
+    ]
+
+    _, report = adapt(base, records)
+
+    assert "Frames right 0 of 3 0 of 3" in " ".join(report.split())
+    assert "still gets wrong" not in report
+
+
 def test_allennlp_trains_the_same_model_from_the_saved_config(adapted, train):
     config = adapted.with_name(adapted.name.replace(".tar.gz", ".config.json"))
 
@@ -262,15 +275,17 @@ def test_every_mistake_is_named_with_its_line_before_training(joint_run, adapt):
         example("Ada gave it.", "gave", "Giving", Donor="Ada"),
         example("Ada lent it.", "lent", "Lending"),
         {"text": "Ada lent it.", "frames": [{"text": "lent", "lexical_unit": "lend"}]},
+        example("Ada gave it.", "gives", "Giving"),
     ]
 
     lines = adapt(joint_run / "model.tar.gz", records, status=2).splitlines()
 
-    assert len(lines) == 4
+    assert len(lines) == 5
     assert "line 1: Giving has no role 'Doner'. Did you mean 'Donor'" in lines[0]
     assert "line 3: The model has no frame 'Lending'" in lines[1] and "--lexicon" in lines[1]
     assert "line 4: The `lexical_unit` 'lend' is not a word with its part of speech" in lines[2]
     assert "line 4: The target 'lent' needs a `frame`" in lines[3]
+    assert "line 5" in lines[4] and "'gives'" in lines[4]
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,7 @@ class Adaptation(TrainModel):
         replay = Replay(examples, before, lessons, start.first_stage.resources, kin, text)
         in_batches(model, taught + replay.of_taught_words(), targets.add, switches.add)
         in_batches(model, replay.of_other_words(), switches.add)
+        switches.join_earlier_rounds(run)
         roles = RoleFitter(model, lessons, examples, *self._argument_schedule)
 
         def fit(held_out: Collection[Tokens] = ()) -> None:
@@ -159,6 +160,8 @@ class Adaptation(TrainModel):
                 if x.tokens in held_out
             ]
         fit()
+        for unit, frame in switches.left_off:
+            logger.warning("%s keeps its old senses until you give an example of %s.", unit, frame)
         after = parse(model, before)
         tested += [(x, after[x.tokens]) for x in dev]
         return model, report.AdaptingReport(

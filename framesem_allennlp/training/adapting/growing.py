@@ -22,7 +22,7 @@ from framesem_allennlp.training.adapting.examples import Example
 from framesem_allennlp.training.adapting.relatives import Relatives
 
 _FRAME_BIASES = "parts.frames.sense_to_frames.bias"
-_NEVER = -100.0
+_NEVER = -20.0  # In log odds
 
 
 class Inventory(NamedTuple):

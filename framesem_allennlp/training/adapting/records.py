@@ -37,7 +37,7 @@ def read_marked(specs: Sequence[str], lexicon: Lexicon, encoding: str | None) ->
     checks = RecordChecks(lambda: lexicon, units_are_listed=False)
     for spec in specs:
         report, count = Report(spec), len(marked)
-        for number, record in enumerate(read_corpus(spec, report, encoding=encoding), start=1):
+        for number, record in enumerate(_readable(spec, report, encoding, mistakes), start=1):
             place = f"{spec}, line {record.line}" if record.line else f"{spec}, record {number}"
             if record.frames is None:
                 report.skip("records with no `frames`")
@@ -65,6 +65,16 @@ def read_marked(specs: Sequence[str], lexicon: Lexicon, encoding: str | None) ->
     checks.warn()
     _warn_of_contradictions(marked)
     return marked
+
+
+def _readable(
+    spec: str, report: Report, encoding: str | None, mistakes: list[str]
+) -> Iterator[Record]:
+    """A line that stops the reader joins the `mistakes`, so that it hides none of the others."""
+    try:
+        yield from read_corpus(spec, report, encoding=encoding)
+    except CorpusError as error:
+        mistakes.append(str(error))
 
 
 def _sentences(record: Record, place: str) -> list[Marked]:

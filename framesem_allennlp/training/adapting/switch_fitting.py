@@ -1,8 +1,9 @@
 """Fits the switches that give a taught sense to the uses that are like its examples."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from framesem_allennlp.lexical.lesson_names import Lesson
 from framesem_allennlp.lexicon import Lexicon
 from framesem_allennlp.pipeline.joint_model import JointModel
 from framesem_allennlp.stages.stage import FRAMES
+from framesem_allennlp.training.adapting.earlier_examples import Seen, read_earlier, write_earlier
 from framesem_allennlp.training.adapting.examples import Example, Tokens
 from framesem_allennlp.training.adapting.regression import Bearing, Choice, solve
 
@@ -20,7 +22,7 @@ from framesem_allennlp.training.adapting.regression import Bearing, Choice, solv
 _AGAINST_KNOWN, _AGAINST_SHOWN, _AGAINST_LISTED = 1.33, 0.67, 0.4
 # In log odds. New sentences score lower than the examples that a word's switch was fitted to.
 # A switch for any word meets far more words that it should leave alone than it was shown.
-_WORD_HEAD_START, _ANY_WORD_HEAD_START = 0.5, -3.0
+_HEAD_START, _ANY_WORD_HEAD_START, _OFF = 0.5, -3.0, -10.0
 
 
 class SwitchFitter:
@@ -40,57 +42,79 @@ class SwitchFitter:
     ) -> None:
         """`declared` is the old lexicon with the user's own, but without the examples' senses."""
         self._head, self._module, self._penalty = model.stages()[FRAMES], model.switches, penalty
+        self._old, self._declared = old, declared
         self._ids: dict[str, dict[str, int]] = {}
-        self._against: dict[str, float] = {}
         for id_, name in enumerate(self._module.names):
             if name in lessons:
                 self._ids.setdefault(name.unit, {})[name.frame] = id_
-                share = (
-                    _AGAINST_LISTED
-                    if name.frame in declared.frames_of(name.unit)
-                    else _AGAINST_SHOWN
-                )
-                share = _AGAINST_KNOWN if name.frame in old.frames_of(name.unit) else share
-                self._against[name.unit] = min(share, self._against.get(name.unit, share))
-        self._read: list[tuple[Example, torch.Tensor]] = []
+        self._any_word = self._ids.pop("", {})
+        self._seen: list[Seen] = []
+        self.left_off: list[tuple[str, str]] = []
+        """The units and frames of the switches that the last fit had nothing to learn from."""
 
     def add(self, sentences: Sequence[Sentence]) -> None:
         """Takes a batch from `in_batches`."""
-        if self._ids:
+        if self._ids or self._any_word:
             scores = self._head.score(sentences)
             rows, every = scores.rows, np.arange(len(scores.rows.frames))
             features = self._module.features(sentences, rows, self._head.fits(scores), every)
-            self._read += zip((x.extra["example"] for x in rows.frames), features, strict=True)
+            self._seen += zip((x.extra["example"] for x in rows.frames), features, strict=True)
+
+    def join_earlier_rounds(self, run: Path) -> None:
+        """Takes their examples from the run's folder, and leaves this round's beside them."""
+        if self._ids:
+            size = self._module.weights.size(1)
+            own = [each for each in self._seen if each[0].place and each[0].unit in self._ids]
+            earlier = read_earlier(run, own, size)
+            write_earlier(run, earlier + own, size)
+            self._seen += earlier
 
     def fit(self, held_out: Collection[Tokens] = ()) -> None:
         """Sets the model's new switches, from all the examples but those of some sentences."""
-        kept = [each for each in self._read if each[0].source not in held_out]
-        of_words = [id_ for unit, ids in self._ids.items() if unit for id_ in ids.values()]
-        self._set(of_words, list(self._balanced(kept)), [], _WORD_HEAD_START)
-        if shared := self._ids.get(""):
-            choices = [_choice(*each, shared)._replace(lessons=[]) for each in kept]
-            self._set(list(shared.values()), choices, _bearing(shared), _ANY_WORD_HEAD_START)
+        kept = [each for each in self._seen if each[0].source not in held_out]
+        by_unit: dict[str, list[Seen]] = defaultdict(list)
+        for each in kept:
+            by_unit[each[0].unit].append(each)
+        choices = [x for unit in self._ids for x in self._balanced(unit, by_unit[unit])]
+        starts = {
+            id_: self._head_start(unit, frame, [x for x, _ in by_unit[unit] if x.frame == frame])
+            for unit, ids in self._ids.items()
+            for frame, id_ in ids.items()
+        }
+        self._set(starts, choices, [])
+        self.left_off = [self._module.names[id_][1:3] for id_, x in starts.items() if x == _OFF]
+        if self._any_word:
+            choices = [_choice(*each, self._any_word)._replace(lessons=[]) for each in kept]
+            starts = dict.fromkeys(self._any_word.values(), _ANY_WORD_HEAD_START)
+            self._set(starts, choices, _bearing(self._any_word))
 
-    def _set(
-        self, ids: list[int], choices: list[Choice], on_all: Bearing, head_start: float
-    ) -> None:
-        if ids:
+    def _set(self, head_starts: dict[int, float], choices: list[Choice], on_all: Bearing) -> None:
+        if head_starts:
             fitted = solve(choices, on_all, self._module.weights.shape, self._penalty)
-            self._module.set_weights(ids, fitted[ids], head_start)
+            for id_, head_start in head_starts.items():
+                self._module.set_weights(id_, fitted[id_], head_start)
 
-    def _balanced(self, read: Sequence[tuple[Example, torch.Tensor]]) -> Iterator[Choice]:
+    def _head_start(self, unit: str, frame: str, examples: Sequence[Example]) -> float:
+        """Without the user's own examples, only a word that had no frame is freely given one."""
+        is_new_word = frame in self._declared.frames_of(unit) and not self._old.frames_of(unit)
+        if is_new_word or any(each.place for each in examples):
+            return _HEAD_START
+        return 0 if examples else _OFF
+
+    def _balanced(self, unit: str, seen: Sequence[Seen]) -> Iterator[Choice]:
         """So how far a sense reaches does not depend on how common its word is in the replay."""
-        own = [(example, features) for example, features in read if example.unit in self._ids]
-        taught: Counter[str] = Counter()
-        replayed: Counter[str] = Counter()
-        for example, _ in own:
-            if example.frame is None or example.frame in self._ids[example.unit]:
-                (taught if example.frame else replayed)[example.unit] += example.weight
-        for example, features in own:
-            unit, weight = example.unit, example.weight
-            if example.frame is None:
-                weight *= self._against[unit] * taught[unit] / replayed[unit]
-            yield _choice(replace(example, weight=weight), features, self._ids[unit])
+        ids = self._ids[unit]
+        taught = sum(x.weight for x, _ in seen if x.frame in ids)
+        replayed = sum(x.weight for x, _ in seen if x.frame is None)
+        against = taught * min(self._against(unit, frame) for frame in ids)
+        for example, features in seen:
+            weight = example.weight * (against / replayed if example.frame is None else 1)
+            yield _choice(replace(example, weight=weight), features, ids)
+
+    def _against(self, unit: str, frame: str) -> float:
+        if frame in self._old.frames_of(unit):
+            return _AGAINST_KNOWN
+        return _AGAINST_LISTED if frame in self._declared.frames_of(unit) else _AGAINST_SHOWN
 
 
 def _choice(example: Example, features: torch.Tensor, ids: dict[str, int]) -> Choice:
