@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from framesem_allennlp.pipeline.parser import Parser
     from framesem_allennlp.syntax.interface import DependencyParser, PhraseParser
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "ArchiveError",
     "Argument",
