@@ -93,13 +93,17 @@ class Replay:
     def _of_taught_sense(self, unit: str, frame: str) -> list[Example]:
         """So a unit that has no example of its own learns from those of its frame."""
         own = [each for each in _shuffled(self._own[frame]) if each.unit != unit]
-        if len(own) < len(self._own[frame]) and frame not in self._new_frames:
-            return []
-        frames = [frame, *(label[0] for label in self._kin.get((frame,), ()))]
-        shipped = (x.example(1) for name in frames for x in _shuffled(self._text.by_frame[name]))
-        uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
-        real = (x.example(1) for x in uses if (x.unit, x.frame) == (unit, frame))
-        made = self._with_unit(unit, chain(own, shipped)) if frame != NO_FRAME else ()
+        if len(own) < len(self._own[frame]):
+            # It has examples, which sentences of a merely related frame would blur.
+            real: Iterable[Example] = ()
+            donors: Iterable[Example] = own if frame in self._new_frames else ()
+        else:
+            frames = [frame, *(label[0] for label in self._kin.get((frame,), ()))]
+            shipped = (x for name in frames for x in _shuffled(self._text.by_frame[name]))
+            uses = _shuffled(self._text.by_lemma[split_unit_name(unit)[0]])
+            real = (x.example(1) for x in uses if (x.unit, x.frame) == (unit, frame))
+            donors = chain(own, (x.example(1) for x in shipped))
+        made = self._with_unit(unit, donors) if frame != NO_FRAME else ()
         borrowed = islice(chain(real, made), _FOR_A_TAUGHT_SENSE)
         weight = _BORROWED_WEIGHT * (2 if frame in self._new_frames else 1)
         return [replace(each, frame=frame, weight=weight) for each in borrowed]
