@@ -32,15 +32,17 @@ def plain_packed_lstm(
         for weight in (each.input, each.recurrence, each.bias, torch.zeros_like(each.bias))
     ]
     start = weights[0].new_zeros(len(directions), counts[0], directions[0].recurrence.size(1))
-    states, _, _ = torch.lstm(
-        inputs.to(start.dtype),
-        torch.from_numpy(counts),
-        (start, start),
-        weights,
-        has_biases=True,
-        num_layers=1,
-        dropout=0.0,
-        train=torch.is_grad_enabled(),
-        bidirectional=len(directions) == 2,
-    )
+    # Mixed precision stops here, since oneDNN has no LSTM in 16 bits for most processors.
+    with torch.autocast(inputs.device.type, enabled=False):
+        states, _, _ = torch.lstm(
+            inputs.to(start.dtype),
+            torch.from_numpy(counts),
+            (start, start),
+            weights,
+            has_biases=True,
+            num_layers=1,
+            dropout=0.0,
+            train=torch.is_grad_enabled(),
+            bidirectional=len(directions) == 2,
+        )
     return states
