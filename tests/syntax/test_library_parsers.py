@@ -104,6 +104,19 @@ def test_benepars_trees_of_exemplars_and_text_make_a_treebank(benepar_model, roo
 
 
 @needs("benepar")
+def test_a_models_errors_are_sorted_by_benepars_phrases(benepar_model, archives, root, tmp_path):
+    corpus = f"{root}/fixtures/framenet@dev"
+    command = [root / "scripts/recipes/sort-argument-errors", "x", archives["arguments"]]
+
+    subprocess.run(
+        [*command, "--corpus", corpus, "--parser", benepar_model], cwd=tmp_path, check=True
+    )
+
+    shares = json.loads((tmp_path / "results/x.json").read_text())[corpus]
+    assert 0 < shares["right"] < 1 and sum(shares.values()) == pytest.approx(1, abs=1e-4)
+
+
+@needs("benepar")
 def test_benepar_parses_a_long_sentence_in_parts(benepar_model, trees, monkeypatch):
     tokens = trees[0].tokens
     monkeypatch.setattr(benepar_parser, "_MAX_WORDS", len(tokens))

@@ -6,7 +6,11 @@ import pytest
 from framesem_allennlp.annotations import Argument, Dependencies, Frame, Phrase, Sentence
 from framesem_allennlp.syntax.dependency_features import span_heads, token_paths
 from framesem_allennlp.syntax.phrase_features import PhrasePaths, span_nodes
-from framesem_allennlp.trees.bracket_scores import argument_coverage, bracket_scores
+from framesem_allennlp.trees.bracket_scores import (
+    argument_coverage,
+    argument_errors,
+    bracket_scores,
+)
 from framesem_allennlp.trees.excerpts import excerpt
 from framesem_allennlp.trees.treebank import read_tree
 
@@ -130,3 +134,19 @@ def test_argument_coverage_counts_single_words_apart():
     gold = Sentence(TREE.tokens, (Frame(HAND, arguments=arguments),))
 
     assert list(argument_coverage([gold], [TREE.phrases]).values()) == [0.5, 0.75]
+
+
+def test_each_predicted_piece_is_right_or_wrong_in_one_way():
+    def sentence(**roles):
+        arguments = tuple(Argument(role, spans) for role, spans in roles.items())
+        return Sentence(TREE.tokens, (Frame(HAND, arguments=arguments),))
+
+    gold = sentence(A=((0, 1),), B=((5, 7), (1, 3)))
+    predicted = sentence(A=((0, 1), (5, 7), (1, 3)), B=((4, 6), (2, 3), (6, 7)), C=((0, 2),) * 4)
+
+    assert argument_errors([gold], [predicted], [TREE.phrases]) == {
+        "right": 0.1,
+        "wrong_role": 0.2,
+        "wrong_constituent": 0.3,
+        "wrong_non_constituent": 0.4,
+    }
