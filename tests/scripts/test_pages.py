@@ -99,14 +99,15 @@ def test_each_of_a_models_figures_in_the_readme_is_its_own(model, results, root)
 
 
 def test_each_of_a_systems_figures_in_the_readme_is_its_own(results, root):
-    head, *rows, semafor = readme_table(root, "The papers' systems")
+    head, *rows = readme_table(root, "The papers' systems")
     page = (root / "docs/results.md").read_text()
 
-    assert head[1:] == ["Mean of five seeds", "Paper", "Ensemble", "Paper"]
-    assert semafor[1] == results.percent(
-        "semafor_arguments", "data/fndata-1.5@test", "arguments_f1"
-    )
-    for row, name in zip(rows, ["baseline", "scaffold", "dependency", "phrase"], strict=True):
+    assert head[1:] == ["One model", "Paper", "Ensemble", "Paper"]
+    of_one_seed = ["paper-baseline", "paper-scaffold", "semafor_arguments"]
+    for row, name in zip(rows[4:], of_one_seed, strict=True):
+        assert row[1] == results.percent(name, "data/fndata-1.5@test", "arguments_f1")
+        assert re.search(rf"\*\*{row[1]}\*\* \| [\d./ ]+ / {row[2]} \|", page)
+    for row, name in zip(rows[:4], ["baseline", "scaffold", "dependency", "phrase"], strict=True):
         assert name in row[0] or (name, row[0]) == ("baseline", "SegRNN, retuned")
         for run, (ours, paper) in {"{}": row[1:3], "ensemble-of-5-gold": row[3:5]}.items():
             figure = results.percent(f"{name}-{run}", "data/fndata-1.5@test", "arguments_f1")
