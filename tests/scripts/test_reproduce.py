@@ -101,6 +101,13 @@ def test_a_row_has_its_own_jobs_and_those_that_it_needs(script):
     assert "There is no row scafold" in script("reproduce", "scafold", status=2).stderr
 
 
+def test_parsed_trees_are_made_after_their_text_and_their_parser(script):
+    lines = script("reproduce", "paper-parsed-trees", "--dry-run").stdout.splitlines()
+
+    recipes = ["write-open-text", "train-phrase-parser", "parse-for-scaffold", "experiment"]
+    assert [line.split()[0] for line in lines] == [f"scripts/recipes/{x}" for x in recipes]
+
+
 def test_every_config_that_is_reproduced_exists(script, root):
     commands = script("reproduce", "--dry-run").stdout
     configs = set(re.findall(r"scripts/recipes/experiment \S+ (\S+)", commands))
